@@ -1,0 +1,3 @@
+from pathrule_hooks.commands.main import main
+
+main()

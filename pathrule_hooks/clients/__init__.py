@@ -1,0 +1,1 @@
+"""What differs between hook clients: payloads, transcripts and settings."""

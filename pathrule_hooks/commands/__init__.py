@@ -1,0 +1,1 @@
+"""The `pathrule` command, one module for each verb."""

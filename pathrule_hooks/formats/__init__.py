@@ -1,0 +1,1 @@
+"""Other tools' instruction files: importing them and compiling to them."""

@@ -1,0 +1,1 @@
+"""The cache that makes knowledge quick to search. It can always be deleted."""

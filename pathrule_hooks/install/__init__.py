@@ -1,0 +1,1 @@
+"""Putting the hooks in place, and checking that they work."""

@@ -1,0 +1,1 @@
+"""Knowledge files: where they are, what they say and who approved them."""

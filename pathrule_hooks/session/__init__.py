@@ -1,0 +1,1 @@
+"""One hook run: the task, the ledger and the guard."""
