@@ -1,0 +1,127 @@
+"""Splitting a file into front matter fields and a body.
+
+Most front matter in the wild is not valid YAML, and YAML misreads some that is (`title: No`,
+`paths: !vendor`). So the lines are split by key here, and `values` reads each field.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from pathrule_hooks.knowledge.problems import Unreadable
+from pathrule_hooks.knowledge.text import outside_fences, trim_blank_lines
+
+_FENCE = re.compile(r"\s*(?:-{3,}|[—–][—–-]*)\s*")
+_KEY = re.compile(r"""["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](.*)""")
+_DECISIVE = re.compile(r"""\W*(?:paths?|globs?|apply_?to|status)["']?\s*[:=：]\s*(.*)""", re.I)
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff")) | dict.fromkeys(
+    map(ord, "\u00a0\u202f\u3000"), " "
+)
+_LINES_SEARCHED_FOR_STRAY_KEYS = 15
+
+
+@dataclass
+class Field:
+    """One key. `line` counts from 1, and `nested` holds the lines below it with their numbers."""
+
+    key: str
+    inline: str
+    line: int
+    nested: list[tuple[int, str]] = field(default_factory=list)
+
+    @property
+    def last_line(self) -> int:
+        filled = [number for number, text in self.nested if not is_filler(text)]
+        return filled[-1] if filled else self.line
+
+
+@dataclass(frozen=True)
+class Document:
+    fields: list[Field]
+    body: str
+    # The line of the closing `---`, or 0 without front matter.
+    closing_line: int = 0
+
+    def get(self, *keys: str) -> Field | None:
+        return next((found for found in self.fields if found.key in keys), None)
+
+
+def parse(text: str) -> Document:
+    lines = text.split("\n")
+    cleaned = [line.translate(_INVISIBLE).rstrip() for line in lines]
+    start = next((at for at, line in enumerate(cleaned) if line.strip()), 0)
+    if not _FENCE.fullmatch(cleaned[start]):
+        _refuse_stray_keys(cleaned, 0)
+        return Document([], trim_blank_lines(text))
+    end = _closing_fence(cleaned, start)
+    fields = split_fields([(at + 1, cleaned[at]) for at in range(start + 1, end)])
+    if not fields:
+        _refuse_stray_keys(cleaned, end + 1)
+    return Document(fields, trim_blank_lines("\n".join(lines[end + 1 :])), end + 1)
+
+
+def split_fields(lines: list[tuple[int, str]]) -> list[Field]:
+    """Group `key: value` lines with the deeper lines and list entries that follow each."""
+    fields: list[Field] = []
+    margin = next((indent_of(text) for _, text in lines if not is_filler(text)), 0)
+    for number, text in lines:
+        continues = indent_of(text) > margin or text.lstrip().startswith(("-", "]", "* "))
+        found = None if continues else _KEY.fullmatch(text.strip())
+        if found:
+            fields.append(Field(plain_key(found[1]), found[2].strip(), number))
+        elif fields and (continues or is_filler(text) or _is_open(fields[-1])):
+            fields[-1].nested.append((number, text))
+        elif not is_filler(text):
+            raise Unreadable(
+                number, f"`{text.strip()[:40]}` is not a front matter field", "Write `key: value`."
+            )
+    return fields
+
+
+def plain_key(key: str) -> str:
+    return re.sub(r"[ _-]", "", key.lower())
+
+
+def indent_of(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def is_filler(text: str) -> bool:
+    return text.lstrip()[:1] in ("", "#")
+
+
+def decides_scope_or_status(text: str) -> bool:
+    return _DECISIVE.fullmatch(text) is not None
+
+
+def _is_open(last: Field) -> bool:
+    written = " ".join([last.inline, *(text for _, text in last.nested)]).strip()
+    is_open_quote = written[:1] in ("'", '"') and written.count(written[0]) == 1
+    return is_open_quote or (written.startswith("[") and written.count("[") > written.count("]"))
+
+
+def _closing_fence(lines: list[str], start: int) -> int:
+    for at in range(start + 1, len(lines)):
+        is_fence = _FENCE.fullmatch(lines[at]) or lines[at].strip() == "..."
+        if is_fence and indent_of(lines[at]) <= indent_of(lines[start]) + 1:
+            return at
+    raise Unreadable(start + 1, "the front matter is never closed", "End it with a line of `---`.")
+
+
+def _refuse_stray_keys(lines: list[str], start: int) -> None:
+    """Front matter that we took for body text would leave an item unscoped and approved."""
+    top = lines[start : start + _LINES_SEARCHED_FOR_STRAY_KEYS]
+    opening = next((line.strip() for line in top if line.strip()), "")
+    fenced = opening.lower() in ("```", "```yaml", "```yml", "```markdown", "```md")
+    wraps_front_matter = fenced and any(_FENCE.fullmatch(line) for line in top[1:3])
+    in_header = True
+    for at, line in enumerate(top) if wraps_front_matter else outside_fences(top):
+        if re.fullmatch(r"\s*(?:[-+—–]{2,}|\{|<!--)\s*", line):
+            in_header = True
+        elif in_header and decides_scope_or_status(line) and not line.lstrip().startswith("*"):
+            raise Unreadable(
+                start + at + 1,
+                f"`{line.strip()[:40]}` looks like front matter, but is not at the top of the file",
+                "Start the file with the fields between two lines of `---`.",
+            )
+        elif line.strip() and not re.match(r"""\s*(?:- |["']?[\w-]+["']?\s*[:=])""", line):
+            in_header = False

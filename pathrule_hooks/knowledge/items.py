@@ -1,0 +1,220 @@
+"""One knowledge item, read from its file."""
+
+import difflib
+import os
+from dataclasses import dataclass, field
+
+from pathrule_hooks.knowledge import front_matter, values
+from pathrule_hooks.knowledge.constraints import Constraint, read_constraints
+from pathrule_hooks.knowledge.front_matter import Document, Field
+from pathrule_hooks.knowledge.kinds import FINDING, PATTERN, RULE
+from pathrule_hooks.knowledge.problems import Problem, Unreadable, shown_path
+from pathrule_hooks.knowledge.scan import KnowledgeFile, Scan
+from pathrule_hooks.knowledge.text import heading_of, one_line, outside_fences, read_text
+
+PRIORITIES = ("high", "medium", "low")
+ENFORCEMENTS = ("advisory", "strict")
+STATUSES = ("active", "verified", "proposed", "rejected", "archived")
+
+SPELLINGS = {
+    "title": ("title",),
+    "summary": ("summary", "description"),
+    "paths": ("paths", "path", "globs", "glob", "applyto"),
+    "triggers": ("triggers",),
+    "priority": ("priority",),
+    "status": ("status",),
+    "enforcement": ("enforcement",),
+    "constraints": ("constraints",),
+    "files": ("files",),
+    "source": ("source",),
+}
+_MEANING = {spelling: key for key, spellings in SPELLINGS.items() for spelling in spellings}
+_OTHER_WORDS = dict.fromkeys(("scope", "folder", "folders", "directory", "dir", "file"), "paths")
+_OTHER_WORDS |= {"appliesto": "paths", "filepaths": "paths", "state": "status"}
+# Keys of other tools that only look like ours.
+_FOREIGN = ("name", "date", "tags", "alwaysapply", "metadata", "patterns", "stack")
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: str
+    name: str
+    title: str
+    body: str
+    summary: str = ""
+    paths: tuple[str, ...] = ()
+    triggers: tuple[str, ...] = ()
+    priority: str = "medium"
+    status: str = "active"
+    strict: bool = False
+    constraints: tuple[Constraint, ...] = ()
+    # A finding's cited files, each with its digest.
+    files: tuple[tuple[str, str], ...] = ()
+    source: str = ""
+    file: str = ""
+    # Lines that were understood in part; the item still works.
+    faults: tuple[Unreadable, ...] = field(default=(), compare=False)
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}/{self.name}"
+
+    @property
+    def is_approved(self) -> bool:
+        return self.status in ("active", "verified")
+
+    @property
+    def active_constraints(self) -> list[Constraint]:
+        return [found for found in self.constraints if found.status == "active"]
+
+
+def load_all(scan: Scan) -> tuple[list[Item], list[Problem]]:
+    """Every item that can be read, whatever its status, and all that is wrong with the files."""
+    items, problems = [], skipped_problems(scan)
+    for file in scan.files():
+        item, found = try_load(file, scan.root)
+        items += [item] if item else []
+        problems += found
+    return items, problems
+
+
+def skipped_problems(scan: Scan) -> list[Problem]:
+    return [
+        Problem(shown_path(scan.root, path), 0, f"withheld: it {cause}.", is_error=True)
+        for path, cause in scan.skipped
+    ]
+
+
+def try_load(file: KnowledgeFile, root: str | None) -> tuple[Item | None, list[Problem]]:
+    name = os.fsencode(file.name).decode(errors="replace")
+    try:
+        item = parse_item(file.kind, one_line(name), read_text(file.path).text, file.path)
+    except Unreadable as error:
+        shown = shown_path(root, file.path)
+        return None, [Problem(shown, error.line, f"withheld: {error}", is_error=True)]
+    return item, [
+        Problem(shown_path(root, file.path), fault.line, str(fault), is_error=True)
+        for fault in item.faults
+    ]
+
+
+def parse_item(kind: str, name: str, text: str, file: str = "") -> Item:
+    document = front_matter.parse(text)
+    faults: list[Unreadable] = []
+    fields = _known_fields(document, kind, faults)
+    prose = {
+        key: one_line(values.as_text(fields[key])) if key in fields else ""
+        for key in ("title", "summary", "source")
+    }
+    if not (document.body or prose["title"] or prose["summary"]):
+        raise Unreadable(1, "it has no text", "Write the knowledge, or delete the file.")
+    constraints: list[Constraint] = []
+    if "constraints" in fields and kind == RULE:
+        constraints, unusable = read_constraints(fields["constraints"])
+        faults += unusable
+    elif "constraints" in fields:
+        faults.append(Unreadable(fields["constraints"].line, "only a rule has constraints"))
+    triggers = values.as_list(fields["triggers"], prose=True) if "triggers" in fields else []
+    return Item(
+        kind=kind,
+        name=name,
+        title=prose["title"] or _first_heading(document.body) or name,
+        body=document.body,
+        summary=prose["summary"],
+        paths=values.as_paths(fields["paths"]) if "paths" in fields else (),
+        triggers=tuple(triggers),
+        priority=_choice(fields.get("priority"), PRIORITIES, "medium", faults),
+        status=_status(fields.get("status"), kind),
+        strict=_choice(fields.get("enforcement"), ENFORCEMENTS, "advisory", faults) == "strict"
+        and kind == RULE,
+        constraints=tuple(constraints),
+        files=_cited_files(fields["files"]) if "files" in fields and kind == FINDING else (),
+        source=prose["source"],
+        file=file,
+        faults=tuple(faults),
+    )
+
+
+def _known_fields(document: Document, kind: str, faults: list[Unreadable]) -> dict[str, Field]:
+    fields: dict[str, Field] = {}
+    for found in document.fields:
+        _refuse_buried_keys(found)
+        key = _MEANING.get(found.key)
+        if key in fields and (key != "summary" or found.key == fields[key].key):
+            raise Unreadable(found.line, f"`{key}` is given twice", "Keep one.")
+        if key and key not in fields:
+            fields[key] = found
+    for found in document.fields:
+        meant = _probably_meant(found.key, kind)
+        if meant is None:
+            continue
+        fault = Unreadable(
+            found.line, f"`{found.key}` is not a key here", f"Did you mean `{meant}`?"
+        )
+        if meant in ("paths", "status") and meant not in fields:
+            raise fault
+        faults.append(fault)
+    return fields
+
+
+def _probably_meant(key: str, kind: str) -> str | None:
+    if key == "files" and kind != FINDING:
+        return "paths"
+    if key in _MEANING or key in _FOREIGN:
+        return None
+    near = difflib.get_close_matches(key, _MEANING, n=1, cutoff=0.75)
+    return _OTHER_WORDS.get(key) or (_MEANING[near[0]] if near else None)
+
+
+def _refuse_buried_keys(found: Field) -> None:
+    if found.key in ("constraints", "files", "metadata") or found.inline[:1] in ("|", ">"):
+        return
+    for number, text in found.nested:
+        is_entry = found.key == "triggers" and text.lstrip().startswith("-")
+        hidden = not is_entry and not front_matter.is_filler(text)
+        if hidden and front_matter.decides_scope_or_status(text):
+            raise Unreadable(
+                number,
+                f"`{text.strip()[:40]}` is indented under `{found.key}`",
+                "Start it at the beginning of the line.",
+            )
+
+
+def _status(found: Field | None, kind: str) -> str:
+    word = values.as_word(found) if found else "active"
+    if found and word not in STATUSES:
+        raise Unreadable(found.line, f"`{word}` is no status", f"Use {', '.join(STATUSES)}.")
+    return "proposed" if kind == PATTERN and word == "active" else word
+
+
+def _choice(
+    found: Field | None, choices: tuple[str, ...], default: str, faults: list[Unreadable]
+) -> str:
+    word = values.as_word(found) if found else default
+    if found and word not in choices:
+        cause = f"`{word}` is no {found.key}, so {default} is used"
+        faults.append(Unreadable(found.line, cause, f"Use {', '.join(choices)}."))
+        return default
+    return word
+
+
+def _first_heading(body: str) -> str:
+    headings = (heading_of(line) for _, line in outside_fences(body.split("\n")))
+    return next((one_line(heading[1]) for heading in headings if heading), "")
+
+
+def _cited_files(found: Field) -> tuple[tuple[str, str], ...]:
+    refusal = Unreadable(
+        found.line,
+        "each cited file needs a `path` and a `digest`",
+        "`pathrule add finding TITLE --file PATH` writes both.",
+    )
+    try:
+        records = [{part.key: part for part in record} for record in values.as_records(found)]
+    except Unreadable:
+        raise refusal from None
+    if any(not {"path", "digest"} <= record.keys() for record in records):
+        raise refusal
+    return tuple(
+        (values.as_pattern(record["path"]), values.as_word(record["digest"])) for record in records
+    )

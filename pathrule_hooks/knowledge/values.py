@@ -1,0 +1,185 @@
+"""Reading one front matter field as text, a list or a list of records."""
+
+import re
+import textwrap
+from typing import Any
+
+import yaml
+
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge.front_matter import (
+    Field,
+    indent_of,
+    is_filler,
+    plain_key,
+    split_fields,
+)
+from pathrule_hooks.knowledge.problems import Unreadable
+from pathrule_hooks.knowledge.scope import expand_braces, split_outside_braces
+
+_BLOCK = re.compile(r"[|>][+\-\d]{0,2}\s*(?:#.*)?")
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|"[^"]*"|'(?:[^']|'')*'|[“„][^“”]*[”“]|‘[^’]*’|`[^`]*`""")
+_BULLET = re.compile(r"\s*(?:-\s*|\* +)")
+_ANCHOR = re.compile(r"&[\w-]+(?:\s|$)")
+_NOTHING = ("", "~", "null", "none")
+
+
+def as_text(field: Field) -> str:
+    """Prose. A `#` in it is part of it, as in `Fix bug #12`."""
+    if _BLOCK.fullmatch(field.inline):
+        block = textwrap.dedent("\n".join(text for _, text in field.nested)).strip()
+        return block if field.inline[0] == "|" else " ".join(block.split())
+    below = [text.strip() for _, text in field.nested if not is_filler(text)]
+    return unquote(" ".join([field.inline, *below]).strip(), prose=True)
+
+
+def as_word(field: Field) -> str:
+    return unquote(_without_comment(as_text(field))).strip().lower()
+
+
+def as_pattern(field: Field) -> str:
+    """A regular expression, whose backslashes mean what they say."""
+    if field.nested and not all(is_filler(text) for _, text in field.nested):
+        return as_text(field)
+    return unquote(_without_comment(field.inline))
+
+
+def as_list(field: Field, *, prose: bool = False) -> list[str]:
+    """The entries of `[a, b]`, of `- a` lines or of `a, b`. Prose keeps its commas in `- a`."""
+    if _ANCHOR.match(field.inline):
+        raise Unreadable(
+            field.line, "YAML anchors and aliases are not read", "Write the value out."
+        )
+    inline = "" if _BLOCK.fullmatch(field.inline) else field.inline
+    lines = [text for text in (inline, *(text for _, text in field.nested)) if not is_filler(text)]
+    joined = " ".join(_without_comment(text.strip()) for text in lines)
+    if joined.startswith("[") and not re.match(r"""\[[^\]"',]*\](?:/|\.\w)""", joined):
+        if not joined.endswith("]"):
+            raise Unreadable(field.line, f"the list in `{field.key}` is not closed", "Add `]`.")
+        return _split_entries(joined[1:-1])
+    entries: list[str] = []
+    for text in lines:
+        bullet = _BULLET.match(text)
+        entry = text[bullet.end() :] if bullet else text.strip()
+        if prose and bullet:
+            entries.append(unquote(entry, prose=True))
+        else:
+            entries += _split_entries(_without_comment(entry))
+    return [entry for entry in entries if entry]
+
+
+def as_paths(field: Field) -> tuple[str, ...]:
+    entries = as_list(field)
+    if len(entries) == 1 and entries[0].lower() in _NOTHING:
+        return ()
+    try:
+        return clean_paths(entries)
+    except PathruleError as error:
+        raise Unreadable(field.line, str(error)) from None
+
+
+def clean_paths(entries: list[str]) -> tuple[str, ...]:
+    """Patterns as people type them, each in the one spelling that is matched and shown."""
+    parts = (part.strip() for entry in entries for part in split_outside_braces(entry, ",;"))
+    return tuple(dict.fromkeys(_clean_path(part) for part in parts if part))
+
+
+def as_records(field: Field) -> list[list[Field]]:
+    """A list whose entries have keys of their own."""
+    if _without_comment(field.inline):
+        written = "\n".join([field.inline, *(text for _, text in field.nested)])
+        return _flow_records(written, field.line)
+    entries: list[list[tuple[int, str]]] = []
+    filled = [(number, text) for number, text in field.nested if not is_filler(text)]
+    for number, text in filled:
+        if text.lstrip().startswith("-") and indent_of(text) <= indent_of(filled[0][1]):
+            entries.append([(number, text.replace("-", " ", 1))])
+        elif entries:
+            entries[-1].append((number, text))
+        else:
+            entries.append([(number, text)])
+    records: list[list[Field]] = []
+    for lines in entries:
+        written = "\n".join(text for _, text in lines).strip()
+        is_flow = written.startswith("{")
+        records += _flow_records(written, lines[0][0]) if is_flow else [split_fields(lines)]
+    return [record for record in records if record]
+
+
+def unquote(text: str, *, prose: bool = False) -> str:
+    quoted = _QUOTED.match(text)
+    if quoted is None or _without_comment(text[quoted.end() :]) or (prose and text[0] == "`"):
+        return text
+    inside = quoted.group()[1:-1]
+    if text[0] == "'":
+        return inside.replace("''", "'")
+    if text[0] != '"' or "\\" not in inside:
+        return inside
+    try:
+        decoded = str(yaml.load(quoted.group(), yaml.BaseLoader))
+        decoded = decoded.encode("utf-16", "surrogatepass").decode("utf-16")
+    except (yaml.YAMLError, ValueError):
+        return inside
+    # In "api\billing" and "\bfloat" the writer meant a backslash, not a control character.
+    visible = re.sub(r"[\n\t]", "", decoded) if prose else decoded
+    return decoded if visible.isprintable() else inside
+
+
+def _without_comment(text: str) -> str:
+    for found in re.finditer(rf"(?:^|(?<=[\s\[,]))(?:{_QUOTED.pattern})|(?P<at>(?:^|\s)#)", text):
+        if found["at"] is not None:
+            return text[: found.start()].strip()
+    return text.strip()
+
+
+def _split_entries(text: str) -> list[str]:
+    entries = []
+    while text := text.lstrip(" \t,"):
+        quoted = _QUOTED.match(text)
+        entry = quoted.group() if quoted else split_outside_braces(text, ",")[0]
+        entries.append(unquote(entry.strip()))
+        text = text[len(entry) :]
+    return entries
+
+
+def _clean_path(written: str) -> str:
+    sign = "!" if written.startswith("!") else ""
+    path = written.removeprefix("!").strip()
+    if re.search(r"\\[\])]", path):
+        path = re.sub(r"\\+(?=[\[\]()])", "", path)  # escaped brackets, not Windows separators
+    path = re.sub(r"[\\/]+", "/", path)
+    if re.match(r"~/|[A-Za-z]:/", path) or any(
+        ".." in choice.split("/") for choice in expand_braces(path)
+    ):
+        raise PathruleError(
+            f"the path `{written}` is outside the workspace", "Write it from the workspace's root."
+        )
+    if re.search(r"""^["'“‘]|["”]|: |\n""", path) or path.count("{") != path.count("}"):
+        raise PathruleError(f"`{written}` is not a path", "Check its quotes and braces.")
+    bare = "/".join(part for part in path.split("/") if part not in ("", "."))
+    # `/*.sql` is the root's own files, and `*.sql` is at any depth.
+    anchored = path.startswith(("/", "./")) and "/" not in bare and re.search(r"[*?]", bare)
+    return sign + ("/" + bare if anchored or not bare else bare)
+
+
+def _flow_records(written: str, line: int) -> list[list[Field]]:
+    try:
+        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(written)):
+            raise Unreadable(line, "YAML aliases are not read", "Write the value out.")
+        node: Any = yaml.compose(written, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        node = None
+    entries = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    if not all(isinstance(entry, yaml.MappingNode) for entry in entries):
+        raise Unreadable(line, "this list cannot be read", "Put each `key: value` on its own line.")
+    return [
+        [
+            Field(
+                plain_key(str(key.value)),
+                written[value.start_mark.index : value.end_mark.index],
+                line + key.start_mark.line,
+            )
+            for key, value in entry.value
+        ]
+        for entry in entries
+    ]

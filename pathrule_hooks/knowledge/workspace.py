@@ -1,0 +1,106 @@
+"""Finding the workspace that a session belongs to."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge.kinds import CONFIG, FOLDERS, HOME, PROPOSED, SHARED_KINDS
+
+_ENTRIES = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in SHARED_KINDS)}
+
+
+def find_root(start: str) -> str | None:
+    """The nearest folder at or above `start` with knowledge, up to the git root."""
+    start = os.path.realpath(start)
+    top = git_root(start)
+    for folder in upwards(start):
+        if holds_knowledge(folder) and (top or _is_ours(f"{folder}/{HOME}")):
+            return folder
+        if folder == top:
+            break
+    return None
+
+
+def require_root(start: str = ".") -> str:
+    root = find_root(start)
+    if root is None:
+        raise PathruleError(
+            f"no {HOME}/ at or above {os.path.abspath(start)}", "Run `pathrule init` in your repo."
+        )
+    return root
+
+
+def root_for(place: str, root: str) -> str:
+    """`root`, or its counterpart when `place` is in another worktree of the same repo."""
+    there, here = git_root(os.path.realpath(place)), git_root(root)
+    if there is None or here is None or there == here:
+        return root
+    if _shared_git_folder(there) != _shared_git_folder(here):
+        return root
+    counterpart = there + root[len(here) :]
+    return counterpart if holds_knowledge(counterpart) else root
+
+
+def relative_to(root: str, path: str) -> str | None:
+    """`path` as seen from `root`, or None when it is outside. The root itself is ""."""
+    inside = _within(root, os.path.normpath(path))
+    return inside if inside is not None else _within(root, os.path.realpath(path))
+
+
+def is_inside(root: str, path: str) -> bool:
+    """Whether `path` is still under `root` once symlinks are followed."""
+    return _within(root, os.path.realpath(path)) is not None
+
+
+def holds_knowledge(folder: str) -> bool:
+    home = f"{folder}/{HOME}"
+    try:
+        names = os.listdir(home)
+    except OSError:
+        return False
+    if os.path.islink(home) and not is_inside(folder, home):
+        return False
+    return any(name.lower() in _ENTRIES for name in names)
+
+
+def git_root(start: str) -> str | None:
+    return next((folder for folder in upwards(start) if os.path.exists(f"{folder}/.git")), None)
+
+
+def upwards(folder: str) -> list[str]:
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def _within(root: str, path: str) -> str | None:
+    prefix = root.rstrip("/") + "/"
+    return path[len(prefix) :] if f"{path}/".startswith(prefix) else None
+
+
+def _is_ours(path: str) -> bool:
+    return os.stat(path).st_uid == os.geteuid()
+
+
+def _shared_git_folder(top: str) -> str:
+    """The `.git` folder that lists this checkout, if it is a linked worktree; else its own."""
+    own = f"{top}/.git"
+    try:
+        private = os.path.join(top, _first_line(own).removeprefix("gitdir: "))
+    except OSError:
+        return os.path.realpath(own)
+    try:
+        listed = os.path.join(private, _first_line(f"{private}/gitdir"))
+    except OSError:
+        return os.path.realpath(private)  # a submodule
+    # The repo must name the worktree too, or any folder could claim to be one.
+    if os.path.realpath(listed) != os.path.realpath(own):
+        return own
+    return os.path.realpath(f"{private}/../..")
+
+
+def _first_line(path: str) -> str:
+    with open(path, "rb") as stream:
+        return os.fsdecode(stream.readline(4096).strip())
