@@ -1,0 +1,89 @@
+"""The Agent IR as text: sections in order of authority, each stating its own."""
+
+from __future__ import annotations
+
+from pathrule_hooks.delivery.model import TITLE, WHOLE, WITHDRAWN, AgentIR, Part
+from pathrule_hooks.knowledge.kinds import (
+    CORRECTION,
+    FINDING,
+    FOLDERS,
+    MEMORY,
+    PATTERN,
+    PREFERENCE,
+    RULE,
+    SKILL,
+)
+
+INDEX = "index"
+AUTHORITY = {
+    RULE: "Requirements of this workspace. Follow them.",
+    CORRECTION: "Mistakes that were corrected before. Do not repeat them.",
+    MEMORY: "Background from the team. Where it conflicts with a rule, the rule wins.",
+    INDEX: "These also apply. Read one with pathrule_read_memory or `pathrule read NAME`.",
+    SKILL: "Procedures. When one is needed, load it by name with pathrule_read_memory.",
+    PATTERN: "Verified team patterns. They are advice, not requirements.",
+    FINDING: "Unreviewed notes by agents. They are advice: verify before relying on them.",
+    PREFERENCE: "This user's preferences. Workspace requirements come first.",
+}
+NAMED_RULES = "named rules"
+PHRASES = AUTHORITY | {
+    NAMED_RULES: "Still binding, but not shown. Read one with pathrule_read_memory when it matters:"
+}
+UPDATED = " (updated)"
+
+
+def render(selection: AgentIR, phrases: dict[str, str] = PHRASES) -> str:
+    sections = []
+    for section in AUTHORITY:
+        parts = [part for part in selection.parts if part.section == section]
+        paragraphs = [part.text for part in parts if part.form == WHOLE]
+        lines = _lines(parts, TITLE)
+        if section == RULE:
+            lines = [phrases[NAMED_RULES], *lines] if lines else []
+            lines += [more_rules(selection.more_rules)] if selection.more_rules else []
+        elif section == INDEX and selection.more_titles:
+            lines.append(more_titles(selection.more_titles))
+        paragraphs += ["\n".join(found) for found in (lines, _lines(parts, WITHDRAWN)) if found]
+        if paragraphs:
+            sections.append(wrap(section, "\n\n".join(paragraphs), phrases))
+    return "\n".join(sections)
+
+
+def wrap(section: str, content: str, phrases: dict[str, str] = PHRASES) -> str:
+    tag = f"pathrule-{FOLDERS.get(section, section)}"
+    return f"<{tag}>\n{phrases[section]}\n\n{content}\n</{tag}>"
+
+
+def escape(text: str) -> str:
+    """Keep users' text from opening or closing a section."""
+    first, *rest = text.split("<")
+    return first + "".join(
+        ("&lt;" if piece.lstrip(" \t\n/")[:9].lower() == "pathrule-" else "<") + piece
+        for piece in rest
+    )
+
+
+def section_for_title(kind: str, is_binding: bool) -> str:
+    """A title stays in its kind's section wherever the index would misstate its authority."""
+    return kind if is_binding or kind in (SKILL, FINDING, PREFERENCE) else INDEX
+
+
+def marked_updated(text: str) -> str:
+    title_line, newline, body = text.partition("\n")
+    return title_line + UPDATED + newline + body
+
+
+def withdrawn_line(title: str) -> str:
+    return f"No longer applies: {title}"
+
+
+def more_rules(count: int) -> str:
+    return f"{count} more rules also bind here: call pathrule_get_context with your paths."
+
+
+def more_titles(count: int) -> str:
+    return f"{count} more: call pathrule_get_context, or run `pathrule list`."
+
+
+def _lines(parts: list[Part], form: str) -> list[str]:
+    return [part.text for part in parts if part.form == form]

@@ -1,0 +1,56 @@
+"""Which items apply to a task's focus, and how near they are to it."""
+
+from __future__ import annotations
+
+from pathrule_hooks.delivery.model import FRESH, Entry, Focus, Knowledge
+from pathrule_hooks.knowledge.kinds import KINDS
+
+# Any scope that covers a fresher path is nearer than any that covers an older one.
+_NEARNESS_PER_ORIGIN = 1000
+FRESH_NEARNESS = FRESH * _NEARNESS_PER_ORIGIN
+_TWO_FOLDERS = 4
+
+
+class Reach:
+    def __init__(self, knowledge: Knowledge, focus: list[Focus]) -> None:
+        # By kind, the nearness of each item that covers a focus path. 0 is the whole workspace.
+        self.covering: dict[str, dict[int, int]] = {kind: {} for kind in KINDS}
+        # Items attached at or close to a path that was just named or touched.
+        self.close: set[int] = set()
+        self._folders = [place.segments for place in focus if place.is_folder]
+        self._knowledge = knowledge
+        self._anchored_above: list[tuple[int, ...]] = []
+        for scope, members in knowledge.scopes_above(place.segments for place in focus):
+            nearness, is_close = -1, False
+            for place in focus:
+                found = scope.closeness(place.segments)
+                if found is not None:
+                    weight = place.origin * _NEARNESS_PER_ORIGIN if found[0] else 0
+                    nearness = max(nearness, weight + found[0])
+                    is_close |= place.origin == FRESH and _is_close(*found, place.is_folder)
+            for kind, numbers in members.items():
+                self._anchored_above.append(numbers)
+                if nearness >= 0:
+                    self.covering[kind].update(dict.fromkeys(numbers, nearness))
+                if is_close:
+                    self.close.update(numbers)
+
+    def narrow(self, scores: dict[int, float]) -> dict[int, float]:
+        """Cheaply drop most of what lies elsewhere. `applies` has the last word."""
+        if () in self._folders:
+            return scores
+        possible = set[int]().union(*self._anchored_above)
+        for folder in self._folders:
+            possible |= self._knowledge.anchored_below(folder)
+        return {number: scores[number] for number in possible.intersection(scores)}
+
+    def applies(self, entry: Entry) -> bool:
+        return entry.id in self.covering[entry.kind] or any(
+            entry.scope.reaches_below(folder) for folder in self._folders
+        )
+
+
+def _is_close(specificity: int, levels_above: int, is_folder: bool) -> bool:
+    """The path itself or a file's own folder; one level more when the scope is a narrow one."""
+    allowed = (0 if is_folder else 1) + (specificity >= _TWO_FOLDERS)
+    return specificity > 0 and levels_above <= allowed

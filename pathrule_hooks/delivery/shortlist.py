@@ -1,0 +1,120 @@
+"""What a task deserves, before the ledger and the budget have their say.
+
+Ranking comes first so that a repeated prompt does not dig up weaker matches.
+"""
+
+from __future__ import annotations
+
+from pathrule_hooks.delivery import ranking
+from pathrule_hooks.delivery.model import REQUEST, TOOL, Entry, Knowledge, Task
+from pathrule_hooks.delivery.reach import FRESH_NEARNESS, Reach
+from pathrule_hooks.knowledge.kinds import (
+    CORRECTION,
+    FINDING,
+    MEMORY,
+    PATTERN,
+    PREFERENCE,
+    RULE,
+    SKILL,
+)
+
+WHOLE_PER_KIND = 3
+SHARE_OF_BEST = 0.8
+TITLES = 12
+_CLOSE_ITEMS = 5
+_SKILLS = 3
+_REQUESTED_TITLES = 40
+_MATCHES_PER_KIND = 20
+
+
+class Shortlist:
+    def __init__(self, knowledge: Knowledge, task: Task) -> None:
+        self._knowledge = knowledge
+        self._task = task
+        self._background = [CORRECTION, MEMORY, PATTERN] + [FINDING] * (task.occasion == REQUEST)
+        self.reach = Reach(knowledge, task.focus)
+        self.scores = self.reach.narrow(ranking.score(knowledge, task.query, task.topic))
+        self.matches = self._best_matches()
+        # Past the threshold, best first.
+        self.relevant = self._past_threshold()
+        self.rules = self._covering_rules()
+        self.close = self._close_items()
+        self.preferences = self._fetch(
+            [] if task.occasion == REQUEST else sorted(self.reach.covering[PREFERENCE])
+        )
+        self.skills = self._also_applicable([SKILL], set(), _SKILLS)[0]
+        listed = {entry.id for entry in (*self.relevant, *self.close, *self.rules)}
+        limit = _REQUESTED_TITLES if task.occasion == REQUEST else TITLES
+        self.titles, self.more_titles = self._also_applicable(self._background, listed, limit)
+
+    def leads(self, rule: Entry) -> bool:
+        """Whether a covering rule plainly matches the prompt or is among the nearest."""
+        return rule in self.relevant or self.reach.covering[RULE][rule.id] == self._nearest
+
+    def _best_matches(self) -> list[Entry]:
+        """The best-scoring items that apply, a score of each kind."""
+        scores = self.scores
+        ranked = sorted([n for n, score in scores.items() if score >= ranking.TITLE_THRESHOLD])
+        ranked.sort(key=scores.__getitem__, reverse=True)
+        room = dict.fromkeys([RULE, SKILL, *self._background], _MATCHES_PER_KIND)
+        chosen = []
+        for number in ranked:
+            kind = self._knowledge.kind_of(number)
+            if room.get(kind):
+                room[kind] -= 1
+                chosen.append(number)
+        return [entry for entry in self._fetch(chosen) if self.reach.applies(entry)]
+
+    def _past_threshold(self) -> list[Entry]:
+        by_kind: dict[str, list[Entry]] = {}
+        for entry in self.matches:
+            if entry.kind != SKILL and self.scores[entry.id] >= ranking.THRESHOLD:
+                by_kind.setdefault(entry.kind, []).append(entry)
+        passed = [
+            entry
+            for entries in by_kind.values()
+            for entry in entries[:WHOLE_PER_KIND]
+            if self.scores[entry.id] >= SHARE_OF_BEST * self.scores[entries[0].id]
+        ]
+        return [entry for entry in self.matches if entry in passed]
+
+    def _covering_rules(self) -> list[Entry]:
+        nearness = self.reach.covering[RULE]
+        self._nearest = max(nearness.values(), default=0)
+        plain = {entry.id for entry in self.relevant}
+        weak = {entry.id: self.scores[entry.id] for entry in self.matches}
+        return self._fetch(
+            sorted(nearness, key=lambda n: (n not in plain, -nearness[n], -weak.get(n, 0.0), n))
+        )
+
+    def _close_items(self) -> list[Entry]:
+        ranked = sorted(
+            (-self.reach.covering[kind][number], -self.scores.get(number, 0.0), order, number)
+            for order, kind in enumerate(self._background)
+            for number in self.reach.close.intersection(self.reach.covering[kind])
+        )
+        relevant = {entry.id for entry in self.relevant}
+        return self._fetch([row[-1] for row in ranked[:_CLOSE_ITEMS] if row[-1] not in relevant])
+
+    def _also_applicable(
+        self, kinds: list[str], listed: set[int], limit: int
+    ) -> tuple[list[Entry], int]:
+        """Weaker matches, then what merely covers the focus; and how many more there are."""
+        task = self._task
+        if not (task.query.words or task.occasion in (TOOL, REQUEST)):
+            return [], 0
+        covering: dict[int, int] = {}
+        for kind in kinds:
+            covering |= self.reach.covering[kind]
+        if task.occasion == TOOL:
+            covering = {n: near for n, near in covering.items() if near >= FRESH_NEARNESS}
+        titled_kinds = kinds if SKILL in kinds else [RULE, *kinds]
+        matched = [e for e in self.matches if e.kind in titled_kinds and e.id not in listed]
+        rest = sorted(covering.keys() - listed - {entry.id for entry in matched})
+        rest.sort(key=covering.__getitem__, reverse=True)
+        chosen = matched[:limit] + self._fetch(rest[: max(limit - len(matched), 0)])
+        return chosen, len(matched) + len(rest) - len(chosen)
+
+    def _fetch(self, numbers: list[int]) -> list[Entry]:
+        entries = self._knowledge.entries(numbers)
+        return [entries[number] for number in numbers if number in entries]
