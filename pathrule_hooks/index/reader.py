@@ -1,0 +1,184 @@
+"""Reading one finished index."""
+
+from __future__ import annotations
+
+import _sqlite3  # `sqlite3` adds only date adapters, and the cost of importing `datetime`
+import marshal
+import os
+
+from pathrule_hooks import __version__, folders
+from pathrule_hooks.delivery.model import Entry, Knowledge
+from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks.knowledge.kinds import KINDS
+from pathrule_hooks.knowledge.scope import Scope, Segments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from sqlite3 import Connection
+    from typing import Any
+
+    from pathrule_hooks.delivery.model import Members, Postings
+
+FORMAT = f"1/{__version__}"
+_KEYS_PER_QUERY = 500
+
+
+class IndexDamaged(Exception):
+    """The cache cannot be trusted, and has to be built again."""
+
+
+def index_path(root: str) -> str:
+    return f"{folders.current().cache}/indexes/{fingerprint(root)}.sqlite"
+
+
+def vocabulary_path() -> str:
+    return f"{folders.current().cache}/o200k_base.vocabulary"
+
+
+def connect(path: str) -> Connection:
+    """A finished index is replaced and never changed, so reading needs no lock and no write."""
+    quoted = os.fsencode(path).replace(b"%", b"%25").replace(b"?", b"%3f").replace(b"#", b"%23")
+    try:
+        return _sqlite3.connect(b"file:" + quoted + b"?immutable=1&mode=ro", uri=True)
+    except _sqlite3.Error as error:
+        raise IndexDamaged(str(error)) from error
+
+
+def unpack(blob: bytes) -> Any:
+    try:
+        return marshal.loads(blob)
+    except (EOFError, ValueError, TypeError) as error:
+        raise IndexDamaged(str(error)) from error
+
+
+class Index(Knowledge):
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        rows = self.rows("SELECT facts FROM summary WHERE format = ?", FORMAT)
+        if not rows:
+            raise IndexDamaged("another version built it")
+        facts = unpack(rows[0][0])
+        self.signature: str = facts["signature"]
+        self.enabled: bool = facts["enabled"]
+        self.prompt_tokens: int = facts["prompt_tokens"]
+        self.tool_tokens: int = facts["tool_tokens"]
+        self.protect_knowledge: bool = facts["protect_knowledge"]
+        self.require_approval: list[str] = facts["require_approval"]
+        self.problems: list[str] = facts["problems"]
+        self.languages: list[str] = facts["languages"]
+        self.total_tokens: int = facts["total_tokens"]
+        self._kinds: bytes = facts["kinds"]
+        # False while a build that is taking long has not caught up with the files.
+        self.is_current = True
+        # Ids that must not be served: their files changed, or they are stale findings.
+        self.hidden: set[int] = set()
+        self._entries: dict[int, Entry] = {}
+        self._postings: Postings = {}
+        self._asked_terms: set[str] = set()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def kind_of(self, number: int) -> str:
+        return KINDS[self._kinds[number]]
+
+    def postings(self, terms: Iterable[str]) -> Postings:
+        new = set(terms) - self._asked_terms
+        self._asked_terms |= new
+        for term, numbers, weights in self._where(
+            "postings", "term, numbers, weights", "term", new
+        ):
+            self._postings[term] = (memoryview(numbers).cast("I"), memoryview(weights).cast("f"))
+        return self._postings
+
+    def scopes_above(self, paths: Iterable[Segments]) -> list[tuple[Scope, Members]]:
+        anchors = {"/".join(path[:depth]) for path in paths for depth in range(len(path) + 1)}
+        blobs = dict.fromkeys(blob for (blob,) in self._where("scopes", "scope", "anchor", anchors))
+        found = [(Scope(*patterns), members) for patterns, members in map(unpack, blobs)]
+        if self.hidden:
+            for _, members in found:
+                for kind, numbers in members.items():
+                    members[kind] = tuple(n for n in numbers if n not in self.hidden)
+        return found
+
+    def anchored_below(self, folder: Segments) -> set[int]:
+        path = _storable("/".join(folder))
+        # "0" is the character after "/".
+        rows = self.rows(
+            "SELECT numbers FROM scopes WHERE anchor > ? AND anchor < ?", f"{path}/", f"{path}0"
+        )
+        return set(memoryview(b"".join(blob for (blob,) in rows)).cast("I"))
+
+    def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
+        wanted = set(numbers) - self.hidden
+        self._load("id", wanted - self._entries.keys())
+        return {number: self._entries[number] for number in wanted if number in self._entries}
+
+    def entries_by_key(self, keys: Iterable[str]) -> dict[str, Entry]:
+        return {entry.key: entry for entry in self._load("key", keys)}
+
+    def text(self, entry: Entry) -> str:
+        rows = self.rows("SELECT text FROM texts WHERE id = ?", entry.id)
+        if not rows or fingerprint(rows[0][0]) != entry.digest:
+            raise IndexDamaged(f"the text of {entry.key} is not what was stored")
+        return str(rows[0][0])
+
+    def summary(self, entry: Entry) -> str:
+        return str(self.rows("SELECT summary FROM texts WHERE id = ?", entry.id)[0][0])
+
+    def titles(self) -> list[tuple[int, str, str]]:
+        """The id, key and full title of every item that may be served."""
+        rows = self.rows("SELECT id, key, title FROM entries ORDER BY id")
+        return [row for row in rows if row[0] not in self.hidden]
+
+    def spellings(self, groups: Iterable[str]) -> list[str]:
+        """The workspace's words in these groups, the most common of each group first."""
+        return " ".join(w for (w,) in self._where("spellings", "words", "grouping", groups)).split()
+
+    def attached_paths(self, names: Iterable[str]) -> list[str]:
+        """Paths that have knowledge attached and end in one of these folded names."""
+        return sorted({path for (path,) in self._where("scopes", "anchor", "name", names)})
+
+    def guarded_rules(self) -> list[Any]:
+        """Key, title, strictness, patterns and active constraints of each rule that has any."""
+        rows = self.rows("SELECT id, rule FROM guards ORDER BY id")
+        return [unpack(blob) for number, blob in rows if number not in self.hidden]
+
+    def citations(self) -> dict[int, Any]:
+        return {number: unpack(blob) for number, blob in self.rows("SELECT * FROM citations")}
+
+    def hide_changed(self, stamps: dict[bytes, int]) -> None:
+        """Serve nothing whose file is no longer as this index saw it."""
+        self.is_current = False
+        rows = self.rows("SELECT id, path, stamp FROM files WHERE id IS NOT NULL")
+        self.hidden |= {number for number, path, stamp in rows if stamp != str(stamps.get(path))}
+
+    def rows(self, statement: str, *values: object) -> list[Any]:
+        try:
+            return self._connection.execute(statement, values).fetchall()
+        except (_sqlite3.Error, UnicodeDecodeError) as error:
+            raise IndexDamaged(str(error)) from error
+
+    def _load(self, column: str, values: Iterable[object]) -> list[Entry]:
+        loaded = []
+        for number, head in self._where("entries", "id, head", column, values):
+            if number not in self._entries:
+                self._entries[number] = Entry(number, *unpack(head))
+            if number not in self.hidden:
+                loaded.append(self._entries[number])
+        return loaded
+
+    def _where(self, table: str, columns: str, key: str, values: Iterable[object]) -> list[Any]:
+        wanted = [_storable(value) if isinstance(value, str) else value for value in values]
+        rows: list[Any] = []
+        for start in range(0, len(wanted), _KEYS_PER_QUERY):
+            batch = wanted[start : start + _KEYS_PER_QUERY]
+            marks = ",".join("?" * len(batch))
+            rows += self.rows(f"SELECT {columns} FROM {table} WHERE {key} IN ({marks})", *batch)
+        return rows
+
+
+def _storable(text: str) -> str:
+    """SQLite refuses lone surrogates, which prompts and file names can hold."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()

@@ -1,0 +1,82 @@
+"""Token counts: exact with the o200k_base vocabulary, and cautious without it."""
+
+import marshal
+import math
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+from pathrule_hooks import folders
+from pathrule_hooks.atomic import replace_file
+from pathrule_hooks.index.reader import vocabulary_path
+from pathrule_hooks.knowledge.scan import stamp_of
+
+_DOWNLOAD_SECONDS = 45
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d{1,3}| {2,}|[^ ]", re.ASCII)
+# tiktoken's work grows with the square of an unbroken run.
+_LONGEST_COUNTED = 100_000
+_FETCH = """
+import marshal, sys
+sys.path[:] = sys.argv[1:]
+from tiktoken_ext.openai_public import o200k_base
+found = o200k_base()
+sys.stdout.buffer.write(marshal.dumps((found["pat_str"], found["mergeable_ranks"])))
+"""
+
+
+def count_tokens(text: str) -> int:
+    exact = _load(vocabulary_path(), stamp_of(vocabulary_path()))
+    return exact(text) if exact and len(text) < _LONGEST_COUNTED else estimate(text)
+
+
+def estimate(text: str) -> int:
+    """More than tiktoken would count, for prose, code, logs, base64 and CJK alike."""
+    total = 0.0
+    for piece in _PIECE.findall(text):
+        if not piece.isascii():
+            total += {2: 0.7, 3: 1.5, 4: 3}[len(piece.encode("utf-8", "surrogatepass"))]
+        else:
+            total += math.ceil(len(piece) / (2 if piece.isupper() or len(piece) > 15 else 5))
+    return math.ceil(total)
+
+
+def has_vocabulary() -> bool:
+    return _load(vocabulary_path(), stamp_of(vocabulary_path())) is not None
+
+
+def fetch_vocabulary() -> bool:
+    """Have tiktoken fetch the vocabulary, and keep it in a form that loads without the network."""
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            # A process of its own, because tiktoken's download has no timeout.
+            fetched = subprocess.run(
+                [sys.executable, "-I", "-c", _FETCH, *sys.path],
+                env={"TIKTOKEN_CACHE_DIR": scratch, **os.environ},
+                capture_output=True,
+                timeout=_DOWNLOAD_SECONDS,
+                check=True,
+            )
+        except subprocess.SubprocessError:
+            return False
+    os.makedirs(folders.current().cache, 0o700, exist_ok=True)
+    replace_file(vocabulary_path(), fetched.stdout, 0o600)
+    return True
+
+
+@lru_cache(maxsize=1)
+def _load(path: str, _stamp: int) -> Callable[[str], int] | None:
+    try:
+        pattern, ranks = marshal.loads(Path(path).read_bytes())
+        import tiktoken
+
+        encoding = tiktoken.Encoding(
+            "o200k_base", pat_str=pattern, mergeable_ranks=ranks, special_tokens={}
+        )
+    except (OSError, EOFError, ValueError, TypeError, AssertionError):
+        return None
+    return lambda text: len(encoding.encode_ordinary(text))

@@ -1,0 +1,55 @@
+"""How one item reads in a block. This runs when indexing, never in a hook."""
+
+from pathrule_hooks.delivery.block import escape
+from pathrule_hooks.knowledge.items import Item
+from pathrule_hooks.knowledge.kinds import SKILL
+from pathrule_hooks.knowledge.text import heading_of, one_line, trim_blank_lines
+
+# Lists stay short whatever people write. A whole item and a read clip nothing.
+_LISTED_TITLE = 160
+_LISTED_SUMMARY = 500
+_LISTED_PATHS = 120
+
+
+def whole_text(item: Item) -> str:
+    """A title line, the body as written, and the messages of active constraints."""
+    title_line = f"## {item.title}{_notes(item, ', '.join(item.paths))}"
+    first, _, rest = item.body.partition("\n")
+    heading = heading_of(first)
+    repeats_title = heading is not None and one_line(heading[1]) == item.title
+    body = (trim_blank_lines(rest) if repeats_title else item.body) or item.summary
+    label = "Enforced" if item.strict else "Checked"
+    messages = dict.fromkeys(f"{label}: {found.explanation}" for found in item.active_constraints)
+    cited = [f"Cites: {', '.join(path for path, _ in item.files)}"] if item.files else []
+    return escape("\n".join(filter(None, [title_line, body, *messages, *cited])))
+
+
+def listed_title(item: Item) -> str:
+    return escape(_clip(item.title, _LISTED_TITLE))
+
+
+def described(item: Item) -> str:
+    """The title (a skill's summary) with its strictness and paths."""
+    is_skill = item.kind == SKILL and item.summary
+    text = _clip(item.summary, _LISTED_SUMMARY) if is_skill else _clip(item.title, _LISTED_TITLE)
+    return escape(text + _notes(item, _clip(", ".join(item.paths), _LISTED_PATHS)))
+
+
+def title_line(item: Item) -> str:
+    return f"- {escape(item.name if item.kind == SKILL else item.key)}: {described(item)}"
+
+
+def brief_line(item: Item) -> str:
+    """What stands for an item that no block can hold."""
+    summary = f" {_clip(item.summary, _LISTED_SUMMARY)}" if item.summary else ""
+    return f"{title_line(item)}.{escape(summary)} (Too long to show: read it.)"
+
+
+def _notes(item: Item, paths: str) -> str:
+    notes = ["strict"] if item.strict else []
+    notes += [f"paths: {paths}"] if paths not in ("", "/") else []
+    return f" ({'; '.join(notes)})" if notes else ""
+
+
+def _clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
