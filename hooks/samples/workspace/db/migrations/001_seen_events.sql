@@ -1,0 +1,1 @@
+CREATE TABLE seen_events (id TEXT PRIMARY KEY);

@@ -1,0 +1,1 @@
+export const planIsActive = async () => (await (await fetch("/api/me")).json()).plan !== "free";

@@ -1,0 +1,128 @@
+"""One session's private folder: where it started, a record for each context, and its history."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from pathrule_hooks import fastjson, folders
+from pathrule_hooks.atomic import replace_file
+from pathrule_hooks.fingerprints import fingerprint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.fastjson import Json
+
+HISTORY = "history.jsonl"
+_DAY = 24 * 3600
+_IDLE_DAYS = 30
+
+
+def sessions_folder() -> str:
+    return f"{folders.current().state}/sessions"
+
+
+class SessionStore:
+    """Reading never fails and writing is best effort, because a hook must deliver regardless."""
+
+    def __init__(self, session: str, *, read_only: bool = False) -> None:
+        self.folder = f"{sessions_folder()}/{_file_name(session)}"
+        self.read_only = read_only or not session
+
+    def start(self) -> str:
+        start = os.fsdecode(self._read("start"))
+        return start if start.startswith("/") and "\0" not in start else ""
+
+    def begin(self, start: str) -> None:
+        if not self.read_only:
+            self._write("start", os.fsencode(start))
+            _prune_daily()
+
+    def last_root(self) -> str | None:
+        root = self.load("").get("root")
+        return root if isinstance(root, str) else None
+
+    def load(self, agent: str) -> Json:
+        return self._load(_record_name(agent))
+
+    def load_all(self) -> list[Json]:
+        try:
+            return [self._load(name) for name in os.listdir(self.folder) if name.endswith(".json")]
+        except OSError:
+            return []
+
+    def save(self, agent: str, record: Json) -> None:
+        if not self.read_only:
+            self._write(_record_name(agent), fastjson.dumps(record).encode())
+
+    def log(self, entry: Json) -> None:
+        if self.read_only:
+            return
+        line = fastjson.dumps({"time": round(time.time()), **entry}) + "\n"
+        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+        try:
+            with open(os.open(f"{self.folder}/{HISTORY}", flags, 0o600), "wb") as stream:
+                stream.write(line.encode())
+        except OSError:
+            pass
+
+    def _load(self, name: str) -> Json:
+        try:
+            return fastjson.loads(self._read(name))
+        except ValueError:
+            return {}
+
+    def _read(self, name: str) -> bytes:
+        try:
+            with open(f"{self.folder}/{name}", "rb") as stream:
+                return stream.read()
+        except OSError:
+            return b""
+
+    def _write(self, name: str, data: bytes) -> None:
+        path = f"{self.folder}/{name}"
+        try:
+            if not os.path.isdir(self.folder):
+                os.makedirs(sessions_folder(), 0o700, exist_ok=True)
+                os.makedirs(self.folder, 0o700, exist_ok=True)
+            replace_file(path, data, 0o600)
+        except OSError:
+            # On a full disk, no record is safer than one that claims too much.
+            try:
+                os.unlink(path)
+            except OSError:
+                pass
+
+
+def recent_sessions() -> list[SessionStore]:
+    """Every stored session, the most recently active first."""
+    try:
+        with os.scandir(sessions_folder()) as entries:
+            found = [(entry.stat().st_mtime_ns, entry.name) for entry in entries if entry.is_dir()]
+    except OSError:
+        return []
+    return [SessionStore(name, read_only=True) for _, name in sorted(found, reverse=True)]
+
+
+def _record_name(agent: str) -> str:
+    return f"agent-{_file_name(agent)}.json" if agent else "main.json"
+
+
+def _file_name(identifier: str) -> str:
+    is_plain = identifier.isascii() and identifier.replace("-", "").replace("_", "").isalnum()
+    return identifier if is_plain and len(identifier) <= 100 else fingerprint(identifier)
+
+
+def _prune_daily() -> None:
+    marker = f"{sessions_folder()}/.pruned"
+    try:
+        if os.path.exists(marker) and time.time() - os.stat(marker).st_mtime < _DAY:
+            return
+        replace_file(marker, b"", 0o600)
+        for store in recent_sessions():
+            if time.time() - os.stat(store.folder).st_mtime > _IDLE_DAYS * _DAY:
+                for name in os.listdir(store.folder):
+                    os.unlink(f"{store.folder}/{name}")
+                os.rmdir(store.folder)
+    except OSError:
+        pass

@@ -1,0 +1,53 @@
+"""Turning a prompt and some paths into a task. Hooks, MCP and the command line all do it here."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks.delivery.model import FRESH, RECENT, TOOL, WORKING_FOLDER, Budget, Focus, Task
+from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.workspace import relative_to
+
+_MAX_FRESH_PATHS = 500
+# What clients submit as a prompt when no person typed one.
+_MACHINE_MADE = (
+    *("<task-notification", "<subagent_notification", "<system-reminder"),
+    *("<local-command-", "<teammate-message", "<bash-std", "<turn_aborted"),
+)
+
+
+def make_task(
+    index: Index,
+    occasion: str,
+    root: str,
+    cwd: str,
+    *,
+    prompt: str = "",
+    touched: list[str] | None = None,
+    recent: list[str] | None = None,
+) -> Task:
+    """`cwd` and `touched` are absolute; `recent` paths are from the root, as in the result."""
+    task = Task(occasion, [])
+    fresh = [path for full in touched or () if (path := relative_to(root, full)) is not None]
+    if prompt.strip() and not prompt.lstrip().startswith(_MACHINE_MADE):
+        from pathrule_hooks.index.query import ends_of, make_query
+        from pathrule_hooks.session.mentions import mentioned_paths
+
+        task.query = make_query(index, prompt)
+        fresh += mentioned_paths(ends_of(prompt), root, cwd, index)
+    origins = dict.fromkeys(fresh[:_MAX_FRESH_PATHS], FRESH)
+    for path in recent or ():
+        origins.setdefault(path, RECENT)
+    # An agent that has stepped outside still works for this workspace.
+    working = relative_to(root, cwd) or ""
+    origins.setdefault(working, WORKING_FOLDER)
+    task.focus = [
+        Focus(path, path == working or os.path.isdir(f"{root}/{path}"), origin)
+        for path, origin in origins.items()
+    ]
+    return task
+
+
+def hook_budget(index: Index, task: Task) -> Budget:
+    tokens = index.tool_tokens if task.occasion == TOOL else index.prompt_tokens
+    return Budget(tokens, largest=index.prompt_tokens)

@@ -1,0 +1,42 @@
+"""The paths that a tool call touches."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks.clients.event import Event
+
+_MAX_WORDS = 100
+# Their arguments are text, however much it looks like a path.
+_SPEAKERS = ("echo", "printf")
+
+
+def touched_paths(event: Event) -> list[str]:
+    """Absolute paths, in the order that the call gives them."""
+    named = [*event.read_paths, *(change.path for change in event.changes)]
+    paths = [os.path.join(event.cwd, path) for path in named]
+    if event.command:
+        paths += _shell_paths(event.command, event.cwd)
+    return list(dict.fromkeys(map(os.path.normpath, paths)))
+
+
+def _shell_paths(script: str, cwd: str) -> list[str]:
+    from pathrule_hooks.clients import shell
+
+    paths: list[str] = []
+    words: list[tuple[str, str]] = []
+    for command in shell.parse(script, cwd):
+        paths += [os.path.join(command.folder, shell.expand(word)) for word in command.outputs]
+        arguments = [] if command.program in _SPEAKERS else command.words[1:]
+        scripts = [word for word in command.words[:1] if "/" in word]
+        words += [(command.folder, word) for word in scripts + arguments + command.inputs]
+    for folder, word in words[:_MAX_WORDS]:
+        name = shell.expand(word.rpartition("=")[2] if word.startswith("-") else word)
+        if not name or name.startswith("-") or len(name) > 1000 or "://" in name:
+            continue
+        # Claude Code reports the folder after any `cd`, and Codex the one before it.
+        tries = [os.path.join(base, name) for base in dict.fromkeys((folder, cwd))]
+        existing = [path for path in tries if os.path.lexists(path)]
+        is_path_like = " " not in name and ("/" in name or name.startswith("*."))
+        paths += existing[:1] or (tries if is_path_like else [])
+    return paths
