@@ -1,0 +1,107 @@
+"""Before a tool runs: deny what a strict rule forbids, and what goes around approval."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks.clients.event import Change, Event
+from pathrule_hooks.index.fresh import open_promptly, with_index
+from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.scope import Scope, segments_of
+from pathrule_hooks.knowledge.workspace import relative_to, root_for
+from pathrule_hooks.session.protection import bypass_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from pathrule_hooks.clients.shell import Command
+    from pathrule_hooks.session.violations import Subject, Verdict
+
+_MATCH_SECONDS = 0.45
+_VIOLATIONS_SHOWN = 5
+
+
+def guard(event: Event, root: str, say: Callable[..., None]) -> str:
+    """Deny or warn, or return why not. It never allows: that stays with the person."""
+    commands: list[Command] = []
+    changes = list(event.changes)
+    if event.command:
+        from pathrule_hooks.clients import shell, shell_writes
+
+        commands = shell.parse(event.command, event.cwd)
+        changes += shell_writes.changes_in(commands)
+    if not (changes or commands):
+        return "this tool changes nothing"
+    by_root: dict[str, list[Change]] = {root: []} if commands else {}
+    for change in changes:
+        change.path = os.path.normpath(os.path.join(event.cwd, change.path))
+        by_root.setdefault(root_for(change.path, root), []).append(change)
+
+    denials: list[str] = []
+    warnings: list[str] = []
+    notices: list[str] = []
+    for governing, own in by_root.items():
+
+        def work(index: Index, where: str = governing, edits: list[Change] = own) -> None:
+            if not index.enabled:
+                return
+            bypass = bypass_in(edits, commands, where, index) if index.protect_knowledge else ""
+            verdict = None if bypass else _judge(event, where, edits, index)
+            denials.extend([bypass] if bypass else [])
+            if verdict is not None:
+                denials.extend(
+                    found.explanation() for found in verdict.violations if found.is_strict
+                )
+                warnings.extend(v.explanation() for v in verdict.violations if not v.is_strict)
+                notices.extend(verdict.unchecked)
+
+        with_index(Scan(governing), open_promptly, work)
+    if not (denials or warnings or notices):
+        return "the call breaks no constraint"
+    say(
+        _warning(warnings) if warnings and not denials else "",
+        _listed(notices),
+        _listed(denials),
+    )
+    return ""
+
+
+def _judge(event: Event, root: str, changes: list[Change], index: Index) -> Verdict | None:
+    rules = index.guarded_rules()
+    if not rules:
+        return None
+    written = [(path, change) for change in changes for path in _spellings(root, change.path)]
+    places = [relative_to(root, event.cwd) or ""] if event.command else []
+    if event.command:
+        from pathrule_hooks.session.touches import touched_paths
+
+        places += [p for full in touched_paths(event) if (p := relative_to(root, full)) is not None]
+    in_play = [segments_of(path) for path in [*places, *(path for path, _ in written)]]
+    rules = [rule for rule in rules if any(map(Scope(*rule[3]).covers, in_play))]
+    if not rules:
+        return None
+    from pathrule_hooks.session import violations
+
+    subjects: list[Subject] = [violations.subject_of(path, change) for path, change in written]
+    if event.command:
+        subjects.append(violations.Subject(places, "", event.command, is_command=True))
+    return violations.judge(rules, subjects, _MATCH_SECONDS)
+
+
+def _spellings(root: str, path: str) -> list[str]:
+    """A write through a symlink also lands on its target."""
+    found = (relative_to(root, spelling) for spelling in (path, os.path.realpath(path)))
+    return list(dict.fromkeys(inside for inside in found if inside is not None))
+
+
+def _warning(lines: list[str]) -> str:
+    from pathrule_hooks.delivery.block import wrap
+    from pathrule_hooks.knowledge.kinds import RULE
+
+    return wrap(RULE, _listed(lines))
+
+
+def _listed(lines: list[str]) -> str:
+    return "\n".join(f"Pathrule: {line}" for line in list(dict.fromkeys(lines))[:_VIOLATIONS_SHOWN])

@@ -1,0 +1,68 @@
+"""Noticing a tool call that would change approved knowledge without a person."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks import folders
+from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.kinds import (
+    ALWAYS_APPROVED_BY_A_PERSON,
+    CONFIG,
+    FOLDERS,
+    HOME,
+    PROPOSED,
+)
+from pathrule_hooks.knowledge.workspace import relative_to
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.clients.event import Change
+    from pathrule_hooks.clients.shell import Command
+
+_VERBS_FOR_PEOPLE = ("approve", "reject", "review", "add", "import")
+_RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "hatch")
+_INSTEAD = "Propose it with the pathrule_write tool, and a person will review it."
+
+
+def bypass_in(changes: list[Change], commands: list[Command], root: str, index: Index) -> str:
+    """Why the call is denied, or "" when it leaves approval alone."""
+    for command in commands:
+        verb = _pathrule_verb(command)
+        if verb in _VERBS_FOR_PEOPLE:
+            return f"`pathrule {verb}` is for people to run. {_INSTEAD}"
+    kinds = (*ALWAYS_APPROVED_BY_A_PERSON, *index.require_approval)
+    protected = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in kinds)}
+    for change in changes:
+        for home in (f"{root}/{HOME}", folders.current().config):
+            if _is_protected(change, home, protected):
+                shown = relative_to(root, change.path) or change.path
+                return f"only a person changes {shown}. {_INSTEAD}"
+    return ""
+
+
+def _is_protected(change: Change, home: str, protected: set[str]) -> bool:
+    for resolve in (os.path.normpath, os.path.realpath):
+        path, top = resolve(change.path).lower(), resolve(home).lower()
+        if path == top and change.new is None:
+            return True
+        if path.startswith(f"{top}/"):
+            first = path[len(top) + 1 :].partition("/")[0]
+            if first in protected or (first.endswith("*") and _may_match(first, protected)):
+                return True
+    return False
+
+
+def _may_match(wildcard: str, names: set[str]) -> bool:
+    return any(name.startswith(wildcard.rstrip("*")) for name in names)
+
+
+def _pathrule_verb(command: Command) -> str:
+    words = command.words
+    if "--help" in words or "--dry-run" in words:
+        return ""
+    is_runner = command.program in _RUNNERS or command.program.startswith("python")
+    for at, word in enumerate(words if is_runner else words[:1]):
+        if word.rpartition("/")[2] in ("pathrule", "pathrule_hooks"):
+            return next((later for later in words[at + 1 :] if not later.startswith("-")), "")
+    return ""
