@@ -1,0 +1,157 @@
+"""What waits for a person, and what approving or rejecting it does to the files."""
+
+import difflib
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge import editing, front_matter, places, proposals
+from pathrule_hooks.knowledge.constraints import Constraint
+from pathrule_hooks.knowledge.items import Item, load_all, parse_item
+from pathrule_hooks.knowledge.kinds import PATTERN
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.text import TextFile, read_text
+
+NEW = "new"
+CHANGE = "change"
+MARKED = "marked proposed"
+CONSTRAINT = "constraint"
+
+
+@dataclass(frozen=True)
+class Waiting:
+    root: str | None
+    item: Item
+    reason: str
+    # The item that a proposal changes.
+    target: Item | None = None
+
+    def approved_text(self) -> str:
+        """The file as approving would leave it."""
+        text = read_text(self.item.file).text
+        if self.target is not None:
+            text = self._merged(text, read_text(self.target.file).text)
+        item = parse_item(self.item.kind, self.item.name, text)
+        text = _with_constraints(text, self._own_constraints(item), "active")
+        if item.is_approved:
+            return text
+        return _with_status(text, "verified" if item.kind == PATTERN else "active")
+
+    def preview(self) -> str:
+        """A diff for a change, and the whole file for anything else."""
+        if self.target is None:
+            return read_text(self.item.file).text
+        before, after = read_text(self.target.file).text, self.approved_text()
+        lines = difflib.unified_diff(
+            before.split("\n"), after.split("\n"), "approved", "proposed", lineterm=""
+        )
+        return "\n".join(lines) + "\n"
+
+    def approve(self, reviewed: str | None = None) -> Path:
+        """`reviewed` is the preview that the person saw, which must still hold."""
+        with places.writers_lock():
+            if reviewed not in (None, self.preview()):
+                raise PathruleError(f"{self.item.key} changed while you read it", "Review again.")
+            text, kept = self.approved_text(), self.target or self.item
+            if self.reason == NEW:
+                file, spelling = self._new_file(), TextFile("")
+            else:
+                file, spelling = Path(kept.file), read_text(kept.file)
+            places.save(self.root, file, spelling.encode(text))
+            if self.reason in (NEW, CHANGE):
+                proposals.discard(Path(self.item.file))
+        return file
+
+    def reject(self) -> None:
+        with places.writers_lock():
+            file, old = Path(self.item.file), read_text(self.item.file)
+            if self.reason in (NEW, CHANGE):
+                kept = proposals.rejection_file(self.root, self.item, self.target)
+                places.save(self.root, kept, old.encode(old.text))
+                proposals.discard(file)
+            elif self.reason == MARKED:
+                places.save(self.root, file, old.encode(_with_status(old.text, "rejected")))
+            else:
+                text = _with_constraints(old.text, self._own_constraints(self.item), "rejected")
+                places.save(self.root, file, old.encode(text))
+
+    def _own_constraints(self, item: Item) -> list[Constraint]:
+        """Proposed constraints that this decision covers. A change leaves older ones waiting."""
+        older = {(c.type, c.pattern) for c in self.target.constraints} if self.target else set()
+        return [c for c in _proposed_constraints(item) if (c.type, c.pattern) not in older]
+
+    def _new_file(self) -> Path:
+        kind, name = self.item.kind, proposals.target_name(self.root, self.item)
+        taken = {file.name.lower() for file in Scan(self.root).files() if file.kind == kind}
+        return places.file_for(self.root, kind, places.free_name(self.root, kind, name, taken))
+
+    def _merged(self, proposed: str, current: str) -> str:
+        """Keep what a person has edited since the proposal was made."""
+        base = _base_of(self.item)
+        if base is None or current in (base, proposed):
+            return proposed
+        with tempfile.TemporaryDirectory() as scratch:
+            files = [Path(scratch, name) for name in ("current", "base", "proposed")]
+            for file, text in zip(files, (current, base, proposed), strict=True):
+                file.write_bytes(text.encode())
+            merge = subprocess.run(
+                ["git", "merge-file", "-p", *files], capture_output=True, check=False
+            )
+        if merge.returncode:
+            raise PathruleError(
+                f"{self.item.key} was edited on the same lines since this change was proposed",
+                f"Copy what you want from {self.item.file}, then reject it.",
+            )
+        return merge.stdout.decode()
+
+
+def waiting_in(root: str | None, items: list[Item] | None = None) -> list[Waiting]:
+    items = load_all(Scan(root))[0] if items is None else items
+    by_key = {item.key: item for item in items}
+    found = []
+    for proposal in load_all(Scan(root, proposed=True))[0]:
+        key = f"{proposal.kind}/{proposals.target_name(root, proposal)}"
+        # One that was proposed as new never replaces an item that has since taken its name.
+        target = None if _base_of(proposal) == "" else by_key.get(key)
+        found.append(Waiting(root, proposal, CHANGE if target else NEW, target))
+    for item in items:
+        if item.status == "proposed":
+            found.append(Waiting(root, item, MARKED))
+        elif item.is_approved and _proposed_constraints(item):
+            found.append(Waiting(root, item, CONSTRAINT))
+    return found
+
+
+def find_waiting(root: str | None, name: str) -> Waiting:
+    everything, wanted = waiting_in(root), name.casefold()
+    found = [w for w in everything if wanted in (w.item.key.casefold(), w.item.name.casefold())]
+    found = found or [w for w in everything if wanted == w.item.title.casefold()]
+    keys = sorted({waiting.item.key for waiting in found})
+    if len(keys) > 1:
+        raise PathruleError(f"`{name}` could be {' or '.join(keys)}", "Give one of those names.")
+    if not found:
+        near = difflib.get_close_matches(name, [waiting.item.name for waiting in everything], n=1)
+        fix = f"Did you mean {near[0]}?" if near else "`pathrule list --waiting` shows what is."
+        raise PathruleError(f"nothing named `{name}` is waiting", fix)
+    return found[0]
+
+
+def _base_of(proposal: Item) -> str | None:
+    file = proposals.base_file(Path(proposal.file))
+    return read_text(file).text if file.exists() else None
+
+
+def _proposed_constraints(item: Item) -> list[Constraint]:
+    return [found for found in item.constraints if found.status == "proposed"]
+
+
+def _with_constraints(text: str, constraints: list[Constraint], status: str) -> str:
+    return editing.replace_word(text, [c.status_line for c in constraints], "proposed", status)
+
+
+def _with_status(text: str, status: str) -> str:
+    field = front_matter.parse(text).get("status")
+    edited = editing.replace_word(text, [field.line], r"\w+", status) if field else text
+    return edited if edited != text else editing.set_field(text, "status", status)

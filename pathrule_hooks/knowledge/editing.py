@@ -1,0 +1,93 @@
+"""Writing front matter, and changing it one field at a time so that all else stays as it was."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from pathrule_hooks.knowledge import front_matter
+from pathrule_hooks.knowledge.front_matter import indent_of, is_filler, plain_key
+from pathrule_hooks.knowledge.items import SPELLINGS
+from pathrule_hooks.knowledge.text import one_line
+
+Value = str | Sequence[str] | Sequence[Mapping[str, str]]
+
+_PLAIN = re.compile(r"[^\W\d][\w ./()'+@?!-]*")
+_YAML_WORDS = ("true", "false", "yes", "no", "on", "off", "null", "y", "n")
+_MAX_NAME = 60
+
+
+def compose(fields: Mapping[str, Value | None], body: str) -> str:
+    lines = [line for key, value in fields.items() if value for line in _field_lines(key, value)]
+    return "\n".join(["---", *lines, "---", body]).rstrip() + "\n"
+
+
+def set_field(text: str, key: str, value: Value) -> str:
+    """Replace, add or (for an empty value) remove one field."""
+    document, lines = front_matter.parse(text), text.split("\n")
+    new = _field_lines(key, value) if value else []
+    if not document.closing_line:
+        return "\n".join(["---", *new, "---", text]) if new else text
+    margin = " " * (indent_of(lines[document.fields[0].line - 1]) if document.fields else 0)
+    old = document.get(*SPELLINGS.get(key, (plain_key(key),)))
+    start, end = (old.line - 1, old.last_line) if old else (document.closing_line - 1,) * 2
+    lines[start:end] = [margin + line for line in new]
+    return "\n".join(lines)
+
+
+def append_records(text: str, key: str, records: Sequence[Mapping[str, str]]) -> str | None:
+    """Add entries to a field that is written as `- ` lines. None if it is written otherwise."""
+    old = front_matter.parse(text).get(key)
+    first = next((line for _, line in old.nested if not is_filler(line)), "") if old else ""
+    if old is None or old.inline or not first.lstrip().startswith("-"):
+        return None
+    lines = text.split("\n")
+    margin = first[: indent_of(first)]
+    lines[old.last_line : old.last_line] = [margin + line for line in _record_lines(records)]
+    return "\n".join(lines)
+
+
+def set_body(text: str, body: str) -> str:
+    header = text.split("\n")[: front_matter.parse(text).closing_line]
+    return "\n".join([*(header or ["---", "---"]), body]).rstrip() + "\n"
+
+
+def replace_word(text: str, line_numbers: Iterable[int], old: str, new: str) -> str:
+    """Change a status on the given lines, keeping their quotes and comments."""
+    lines = text.split("\n")
+    status = re.compile(rf"""(status["']?\s*[:：]\s*\W?){old}\b""", re.IGNORECASE)
+    for number in line_numbers:
+        lines[number - 1] = status.sub(rf"\g<1>{new}", lines[number - 1])
+    return "\n".join(lines)
+
+
+def slug(title: str) -> str:
+    """A file name that stays in its folder, whatever the title."""
+    words = re.sub(r"[\W_]+", "-", title.lower().replace("'", "")).strip("-")
+    if len(words) > _MAX_NAME:
+        words = words[: _MAX_NAME + 1].rpartition("-")[0] or words[:_MAX_NAME]
+    return words or "item"
+
+
+def quote(text: str) -> str:
+    """A one-line value that both YAML and our own reader take as this text."""
+    if _PLAIN.fullmatch(text) and text.lower() not in _YAML_WORDS and text == text.strip():
+        return text
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _field_lines(key: str, value: Value) -> list[str]:
+    if isinstance(value, str):
+        return [f"{key}: {quote(one_line(value))}"]
+    texts = [quote(one_line(entry)) for entry in value if isinstance(entry, str)]
+    if key == "paths":
+        return [f"paths: [{', '.join(texts)}]"]
+    records = _record_lines([entry for entry in value if not isinstance(entry, str)])
+    return [f"{key}:", *(f"  - {text}" for text in texts), *(f"  {line}" for line in records)]
+
+
+def _record_lines(records: Sequence[Mapping[str, str]]) -> list[str]:
+    return [
+        f"{'  ' if position else '- '}{key}: {quote(value)}"
+        for record in records
+        for position, (key, value) in enumerate(record.items())
+        if value
+    ]

@@ -1,0 +1,114 @@
+"""Recording a draft: at once for a person, and for an agent wherever approval says."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge import drafts, places, proposals
+from pathrule_hooks.knowledge.config import load_config
+from pathrule_hooks.knowledge.drafts import Draft
+from pathrule_hooks.knowledge.editing import slug
+from pathrule_hooks.knowledge.items import Item, load_all, parse_item
+from pathrule_hooks.knowledge.kinds import ALWAYS_APPROVED_BY_A_PERSON, FINDING, PREFERENCE, RULE
+from pathrule_hooks.knowledge.problems import shown_path
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.scope import expand_braces, literal_start, spelled_out
+from pathrule_hooks.knowledge.similarity import most_alike
+from pathrule_hooks.knowledge.text import TextFile, read_text
+
+
+@dataclass
+class Written:
+    item: Item
+    file: Path
+    is_waiting: bool = False
+    is_change: bool = False
+    is_unchanged: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+def write(root: str | None, draft: Draft, *, by_person: bool) -> Written:
+    drafts.tidy(draft, root)
+    with places.writers_lock():
+        scan = Scan(root)
+        items = load_all(scan)[0]
+        existing = _find(draft, items)
+        if existing and by_person:
+            where = shown_path(root, existing.file)
+            raise PathruleError(f"{existing.key} already exists", f"Edit {where}.")
+        if existing:
+            old = read_text(existing.file)
+            name, text = existing.name, drafts.changed_text(draft, existing, old.text)
+        else:
+            old = TextFile("")
+            name, text = _new_name(root, draft, scan), drafts.new_text(draft)
+        item = parse_item(draft.kind, name, text)
+        written = Written(
+            item, Path(existing.file) if existing else places.file_for(root, item.kind, name)
+        )
+        written.is_change, written.is_unchanged = bool(existing), text == old.text
+        if not by_person:
+            _refuse_if_rejected(root, item, existing, items)
+            written.is_waiting = _needs_approval(item, existing, scan) and not written.is_unchanged
+        if written.is_waiting:
+            written.file = proposals.propose(root, item, text, old.text)
+        elif not written.is_unchanged:
+            places.save(root, written.file, old.encode(text))
+    others = [other for other in items if other.is_approved and other is not existing]
+    written.warnings = _warnings(root, item, others)
+    return written
+
+
+def _find(draft: Draft, items: list[Item]) -> Item | None:
+    same_kind = [item for item in items if item.kind == draft.kind]
+    if draft.name:
+        name = draft.name.casefold()
+        return next((i for i in same_kind if name in (i.name.casefold(), i.key.casefold())), None)
+    return next((i for i in same_kind if i.title.casefold() == draft.title.casefold()), None)
+
+
+def _new_name(root: str | None, draft: Draft, scan: Scan) -> str:
+    taken = {file.name.lower() for file in scan.files() if file.kind == draft.kind}
+    for waiting in load_all(Scan(root, proposed=True))[0]:
+        name = proposals.target_name(root, waiting)
+        is_revised = draft.name == name or waiting.title.casefold() == draft.title.casefold()
+        if waiting.kind == draft.kind and is_revised and name.lower() not in taken:
+            return name
+        taken |= {name.lower()} if waiting.kind == draft.kind else set()
+    wanted = slug(draft.name.removeprefix(f"{draft.kind}/") or draft.title)
+    return places.free_name(root, draft.kind, wanted, taken)
+
+
+def _needs_approval(item: Item, existing: Item | None, scan: Scan) -> bool:
+    if item.kind == FINDING:
+        return False
+    required = {*ALWAYS_APPROVED_BY_A_PERSON, *load_config(scan).require_approval}
+    return existing is not None or item.kind in required
+
+
+def _refuse_if_rejected(
+    root: str | None, item: Item, existing: Item | None, items: list[Item]
+) -> None:
+    rejected = [other for other in items if other.status == "rejected" and other.kind == item.kind]
+    if proposals.rejection_file(root, item, existing).exists() or any(
+        proposals.is_same_advice(item, other) for other in rejected
+    ):
+        raise PathruleError("a person has already rejected this", "Do not propose it again.")
+
+
+def _warnings(root: str | None, item: Item, others: list[Item]) -> list[str]:
+    warnings = []
+    twin = most_alike(item, [other for other in others if other.kind != PREFERENCE])
+    if twin:
+        warnings.append(f"It is a near duplicate of {twin.key}. Prefer one item to two.")
+    for path in item.paths if root else ():
+        starts = [literal_start(tuple(spelled_out(choice))) for choice in expand_braces(path)]
+        if path[0] != "!" and not any(os.path.lexists(Path(root or "", *s)) for s in starts):
+            warnings.append(f"The path {path} does not exist in this workspace.")
+    if not item.triggers and item.kind not in (RULE, PREFERENCE):
+        warnings.append(
+            "It has no triggers. Add about six ways in which someone might describe the "
+            "situation in other words, and it will be found far more often."
+        )
+    return warnings
