@@ -1,0 +1,90 @@
+"""What an agent or a person gets by asking. It neither consults nor changes any ledger."""
+
+import difflib
+
+from pathrule_hooks.delivery import block
+from pathrule_hooks.delivery.model import REQUEST, AgentIR, Budget, Delivered, Entry
+from pathrule_hooks.delivery.selection import select
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.findings import changed_files
+from pathrule_hooks.knowledge.kinds import FINDING, PREFERENCE
+from pathrule_hooks.session.tasks import make_task
+
+# Clients cut longer tool results.
+MAX_ANSWER_BYTES = 30_000
+NOTHING_APPLIES = "No knowledge applies to this."
+_REQUEST_TOKENS = 6000
+_PART_LABEL_BYTES = 200
+_QUOTED_NAME = 200
+
+
+def requested_context(index: Index, root: str, cwd: str, intent: str, paths: list[str]) -> AgentIR:
+    """The hooks' selection with a larger budget, and with findings."""
+    _hide_stale_findings(index, root)
+    task = make_task(index, REQUEST, root, cwd, prompt=intent, touched=paths)
+    budget = Budget(max(_REQUEST_TOKENS, index.prompt_tokens), MAX_ANSWER_BYTES)
+    return select(index, task, Delivered(), budget)
+
+
+def find_entry(index: Index, root: str, name: str, *, preferences: bool = False) -> Entry:
+    """An approved item by `kind/name`, name or title."""
+    if not name.startswith(f"{FINDING}/") and (exact := index.entries_by_key([name])):
+        entry = exact[name]
+        if preferences or entry.kind != PREFERENCE:
+            return entry
+    _hide_stale_findings(index, root)
+    known = [row for row in index.titles() if preferences or index.kind_of(row[0]) != PREFERENCE]
+    wanted = " ".join(name.split()).casefold()
+    bare = wanted.removesuffix(".md")
+    found = (
+        [row for row in known if bare in (row[1].casefold(), _name_in(row[1]))]
+        or [row for row in known if wanted == row[2].casefold()]
+        or [row for row in known if row[1].casefold().endswith(f"/{bare}")]
+    )
+    if len(found) == 1:
+        return index.entries([found[0][0]])[found[0][0]]
+    if found:
+        keys = " or ".join(key for _, key, _ in found[:10])
+        raise PathruleError(f"`{name[:_QUOTED_NAME]}` could be {keys}", "Give one of those names.")
+    raise _not_found(name[:_QUOTED_NAME], known)
+
+
+def full_text(index: Index, entry: Entry) -> str:
+    """The whole item in its own section, so that a read keeps its type and authority."""
+    title_line, _, body = index.text(entry).partition("\n")
+    summary = index.summary(entry)
+    lines = [title_line, *([f"Summary: {summary}"] if summary not in body else []), body]
+    return block.wrap(entry.kind, "\n".join(lines))
+
+
+def in_parts(text: str) -> list[str]:
+    """Pieces that each fit an answer, cut at the end of a line wherever there is one."""
+    data, parts = text.encode(), []
+    room = (
+        MAX_ANSWER_BYTES if len(data) <= MAX_ANSWER_BYTES else MAX_ANSWER_BYTES - _PART_LABEL_BYTES
+    )
+    while len(data) > room:
+        end = data.rfind(b"\n", room // 2, room) + 1 or room
+        part = data[:end].decode(errors="ignore")
+        parts.append(part)
+        data = data[len(part.encode()) :]
+    return [*parts, data.decode()]
+
+
+def _hide_stale_findings(index: Index, root: str) -> None:
+    index.hidden |= {n for n, cited in index.citations().items() if changed_files(root, cited)}
+
+
+def _name_in(key: str) -> str:
+    return key.partition("/")[2].casefold()
+
+
+def _not_found(name: str, known: list[tuple[int, str, str]]) -> PathruleError:
+    key_of = {text: key for _, key, title in known for text in (_name_in(key), title.casefold())}
+    wanted = name.casefold().rpartition("/")[2]
+    near = difflib.get_close_matches(wanted, key_of, n=5)
+    near += [text for text in key_of if len(wanted) > 2 and wanted in text][:5]
+    keys = list(dict.fromkeys(key_of[text] for text in near))[:3]
+    fix = f"Did you mean {' or '.join(keys)}?" if keys else "`pathrule list` shows what there is."
+    return PathruleError(f"no approved item is named `{name}`", fix)

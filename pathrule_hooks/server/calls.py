@@ -1,0 +1,177 @@
+"""Carrying out a tool call, for either transport."""
+
+import os
+from collections.abc import Callable
+
+from pathrule_hooks.delivery.block import render
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.index.fresh import open_complete, with_index
+from pathrule_hooks.knowledge import drafts, writing
+from pathrule_hooks.knowledge.constraints import TYPES, Constraint
+from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE, kind_named
+from pathrule_hooks.knowledge.problems import shown_path
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.workspace import find_root, relative_to, require_root, root_for
+from pathrule_hooks.server import answers
+from pathrule_hooks.server.tools import CONTEXT, READ, WRITE, Json
+
+
+class Caller:
+    """A client on this machine, which started the server in `start`."""
+
+    def __init__(self, start: str) -> None:
+        self.start = start
+        self.handlers: dict[str, Callable[[Caller, Json], str]] = {
+            READ: _read,
+            CONTEXT: _context,
+            WRITE: _write,
+        }
+
+    def locate(self, cwd: str, paths: list[str]) -> tuple[str, str, list[str]]:
+        """The workspace, the working folder and the paths, all absolute."""
+        working = os.path.normpath(os.path.join(self.start, cwd))
+        root = root_for(working, require_root(self.start))
+        return root, working, [_resolve(path, working, root) for path in paths]
+
+    def scan(self, root: str) -> Scan:
+        return Scan(root)
+
+    def call(self, name: str, arguments: Json) -> tuple[str, bool]:
+        """The answer, and whether it is an error."""
+        try:
+            if name not in self.handlers:
+                raise PathruleError(f"there is no tool named `{name[:100]}`")
+            return self.handlers[name](self, arguments), False
+        except PathruleError as error:
+            return str(error), True
+        except OSError as error:
+            return f"the knowledge files could not be used: {error.strerror}", True
+
+
+class RemoteCaller(Caller):
+    """A client elsewhere: it only reads, and only from the served checkout."""
+
+    def __init__(self, root: str, scan: Callable[[], Scan]) -> None:
+        super().__init__(root)
+        del self.handlers[WRITE]
+        self._scan = scan
+
+    def locate(self, cwd: str, paths: list[str]) -> tuple[str, str, list[str]]:
+        root = self.start
+        working = os.path.normpath(os.path.join(root, cwd))
+        if relative_to(root, working) is None:
+            # The caller's own checkout: its paths mean the same files in ours.
+            paths = [os.path.relpath(p, working) if os.path.isabs(p) else p for p in paths]
+            working = root
+        return root, working, [_resolve(path, working, root) for path in paths]
+
+    def scan(self, root: str) -> Scan:
+        return self._scan()
+
+
+def _read(caller: Caller, arguments: Json) -> str:
+    name = _text(arguments, "name") or _text(arguments, "id") or _text(arguments, "memory_id")
+    if not name:
+        raise PathruleError("no item was named", "Pass `name`.")
+    root = caller.locate(_text(arguments, "cwd"), [])[0]
+    parts = answers.in_parts(
+        with_index(
+            caller.scan(root),
+            open_complete,
+            lambda index: answers.full_text(index, answers.find_entry(index, root, name)),
+        )
+    )
+    number = _text(arguments, "part") or "1"
+    if number not in map(str, range(1, len(parts) + 1)):
+        raise PathruleError(f"there is no part {number[:20]}", f"Pass 1 to {len(parts)}.")
+    if len(parts) == 1:
+        return parts[0]
+    more = f" Call again with part={int(number) + 1} for the next." * (int(number) < len(parts))
+    return f"[Part {number} of {len(parts)}.{more}]\n{parts[int(number) - 1]}"
+
+
+def _context(caller: Caller, arguments: Json) -> str:
+    root, cwd, paths = caller.locate(_text(arguments, "cwd"), _texts(arguments, "paths") or [])
+    intent = _text(arguments, "user_intent")
+    selection = with_index(
+        caller.scan(root),
+        open_complete,
+        lambda index: answers.requested_context(index, root, cwd, intent, paths),
+    )
+    return render(selection) or answers.NOTHING_APPLIES
+
+
+def _write(caller: Caller, arguments: Json) -> str:
+    draft = _draft(arguments)
+    needs_root = draft.kind != PREFERENCE or find_root(caller.start) is not None
+    root = caller.locate(_text(arguments, "cwd"), [])[0] if needs_root else None
+    written = writing.write(root, draft, by_person=False)
+    key = written.item.key
+    if written.is_unchanged:
+        outcome = f"{key} already says this, so nothing was written."
+    elif written.is_waiting:
+        outcome = (
+            f"Proposed {'a change to ' if written.is_change else ''}{key}. It takes effect once a "
+            "person approves it. Tell the user that `pathrule review` shows it."
+        )
+    else:
+        outcome = f"Saved {key} in {shown_path(root, str(written.file))}."
+    return "\n".join([outcome, *(f"Warning: {warning}" for warning in written.warnings)])
+
+
+def _draft(arguments: Json) -> drafts.Draft:
+    kind = kind_named(_text(arguments, "kind"))
+    if kind is None:
+        raise PathruleError("`kind` is missing or unknown", f"Use one of {', '.join(KINDS)}.")
+    correction = drafts.correction_body(_text(arguments, "mistake"), _text(arguments, "instead"))
+    constraints = arguments.get("constraints") or []
+    return drafts.Draft(
+        kind=kind,
+        title=_text(arguments, "title"),
+        body="\n\n".join(filter(None, [correction, _text(arguments, "body")])),
+        name=_text(arguments, "name"),
+        summary=_text(arguments, "summary"),
+        paths=_texts(arguments, "paths"),
+        triggers=_texts(arguments, "triggers") or (),
+        priority=_text(arguments, "priority").lower(),
+        enforcement=_text(arguments, "enforcement").lower(),
+        constraints=[
+            *map(_constraint, constraints if type(constraints) is list else [constraints])
+        ],
+        files=_texts(arguments, "files") or (),
+    )
+
+
+def _constraint(given: object) -> Constraint:
+    chosen = [name for name in TYPES if given.get(name)] if isinstance(given, dict) else []
+    if not isinstance(given, dict) or len(chosen) != 1:
+        raise PathruleError(
+            "a constraint forbids exactly one thing", f"Give it one of {', '.join(TYPES)}."
+        )
+    return Constraint(chosen[0], _text(given, chosen[0]), _text(given, "message"))
+
+
+def _resolve(path: str, working: str, root: str) -> str:
+    """From the working folder, unless only the root has its first part, as in `/api/billing`."""
+    own, first = os.path.join(working, path), path.lstrip("/").partition("/")[0]
+    is_own = relative_to(root, own) is not None and (
+        path.startswith("/") or os.path.lexists(f"{working}/{first}")
+    )
+    return f"{root}/{path}" if not is_own and os.path.lexists(f"{root}/{first}") else own
+
+
+def _text(arguments: Json, key: str) -> str:
+    value = arguments.get(key)
+    if isinstance(value, dict | list):
+        raise PathruleError(f"`{key}` is not text", "Pass a string.")
+    text = "" if value is None else str(value)
+    if "\0" in text:
+        raise PathruleError(f"`{key}` holds a NUL character", "Remove it.")
+    return text
+
+
+def _texts(arguments: Json, key: str) -> list[str] | None:
+    value = arguments.get(key)
+    if value is None:
+        return None
+    return [_text({key: entry}, key) for entry in (value if isinstance(value, list) else [value])]

@@ -1,0 +1,125 @@
+"""Remote MCP: the two read tools over stateless streamable HTTP, from one checkout."""
+
+import hmac
+import ipaddress
+import socket
+import time
+from typing import Any
+
+import anyio.to_thread
+import orjson
+import uvicorn
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from pathrule_hooks import __version__
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.workspace import holds_knowledge
+from pathrule_hooks.server.calls import RemoteCaller
+from pathrule_hooks.server.tools import READ_TOOLS, REMOTE_INSTRUCTIONS, SERVER_NAME
+
+MAX_REQUEST_BYTES = 1024 * 1024
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+
+
+def listen(host: str, port: int, token: str) -> socket.socket:
+    if not token and not _is_loopback(host):
+        raise PathruleError(
+            f"serving on {host} needs a token", "Set PATHRULE_TOKEN to a long random string."
+        )
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=512)
+    except OSError as error:
+        raise PathruleError(
+            f"cannot listen on {host}:{port} ({error.strerror})", "Choose another --host or --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(root: str, listener: socket.socket, token: str, hosts: list[str]) -> None:
+    config = uvicorn.Config(_app(root, token, hosts), log_level="warning", server_header=False)
+    uvicorn.Server(config).run([listener])
+
+
+def _app(root: str, token: str, hosts: list[str]) -> ASGIApp:
+    tools = [types.Tool.model_validate(orjson.loads(orjson.dumps(tool))) for tool in READ_TOOLS]
+    scans, one_at_a_time = _SharedScans(root), anyio.CapacityLimiter(1)
+
+    async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        arrived = time.monotonic()
+        caller = RemoteCaller(root, lambda: scans.since(arrived))
+        # Off the event loop, so that a rebuild does not fail the health check.
+        text, is_error = await anyio.to_thread.run_sync(
+            caller.call, params.name, params.arguments or {}, limiter=one_at_a_time
+        )
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
+
+    server: Server[Any] = Server(
+        SERVER_NAME,
+        version=__version__,
+        instructions=REMOTE_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    names = [*_LOOPBACK_NAMES, *hosts]
+    allowed = [*names, *(f"{name}:*" for name in names)]
+    mcp_app = server.streamable_http_app(
+        json_response=True,
+        stateless_http=True,
+        max_request_body_size=MAX_REQUEST_BYTES,
+        transport_security=TransportSecuritySettings(
+            allowed_hosts=allowed,
+            allowed_origins=[f"{scheme}://{n}" for n in allowed for scheme in ("http", "https")],
+        ),
+    )
+    return _guarded(mcp_app, root, token)
+
+
+def _guarded(app: ASGIApp, root: str, token: str) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        answer = app
+        if scope["type"] == "http" and scope["path"] == "/health":
+            is_up = holds_knowledge(root)
+            answer = PlainTextResponse("ok" if is_up else "no knowledge", 200 if is_up else 503)
+        elif scope["type"] != "lifespan" and token and not _has_token(scope, token):
+            answer = PlainTextResponse("wrong or no token", 401, {"WWW-Authenticate": "Bearer"})
+        await answer(scope, receive, send)
+
+    return guarded
+
+
+def _has_token(scope: Scope, token: str) -> bool:
+    scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+    is_right = hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
+    return is_right and scheme.lower() == "bearer"
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+class _SharedScans:
+    """Callers that queued together share one look at the files, taken after they all arrived."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._taken_at = 0.0
+        self._scan: Scan | None = None
+
+    def since(self, moment: float) -> Scan:
+        if self._scan is None or self._taken_at <= moment:
+            self._taken_at, self._scan = time.monotonic(), Scan(self._root)
+        return self._scan
