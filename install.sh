@@ -1,0 +1,69 @@
+#!/bin/sh
+# Installs Pathrule hooks for this user, or upgrades them. Arguments go to `pathrule install`.
+set -eu
+
+checkout=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+environment=${XDG_DATA_HOME:-$HOME/.local/share}/pathrule/venv
+program=$environment/bin/pathrule
+link=$HOME/.local/bin/pathrule
+
+fail() {
+    printf 'install.sh: %s\n' "$1" >&2
+    exit 1
+}
+
+is_suitable() {
+    "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
+}
+
+find_python() {
+    for name in python3 python3.14 python3.13 python3.12 python3.11 python; do
+        if is_suitable "$name"; then
+            command -v "$name"
+            return
+        fi
+    done
+    return 1
+}
+
+# An upgrade of Python leaves an environment that no longer runs, or cannot find its packages.
+if ! "$environment/bin/python" -I -c 'import click' >/dev/null 2>&1; then
+    rm -rf "$environment"
+fi
+
+echo "Installing into $environment"
+if command -v uv >/dev/null 2>&1; then
+    [ -d "$environment" ] || uv venv --quiet --no-project --python '>=3.11' "$environment"
+    uv pip install --quiet --compile-bytecode --python "$environment/bin/python" \
+        --reinstall-package pathrule-hooks "$checkout" || fail "uv could not install the package."
+else
+    if ! "$environment/bin/python" -I -c 'import pip' >/dev/null 2>&1; then
+        python=$(find_python) || fail "Python 3.11 or newer is needed. Install it, or uv."
+        "$python" -m venv --clear "$environment" ||
+            fail "$python cannot make environments. On Debian and Ubuntu, install python3-venv."
+    fi
+    "$environment/bin/python" -I -m pip install --quiet --disable-pip-version-check "$checkout" ||
+        fail "pip could not install the package."
+fi
+
+if { [ -e "$link" ] || [ -L "$link" ]; } && [ "$(readlink "$link")" != "$program" ]; then
+    echo "$link belongs to something else and was left alone. Ours is $program"
+else
+    mkdir -p "$(dirname -- "$link")"
+    ln -sf "$program" "$link"
+    case ":$PATH:" in
+        *":$HOME/.local/bin:"*) ;;
+        *) echo "Add $HOME/.local/bin to your PATH to run pathrule by name." ;;
+    esac
+fi
+
+"$program" install "$@"
+
+echo
+echo "Next, run 'pathrule init' in a repo. In the sample workspace, the prompt"
+echo "\"A customer paid but still sees the free plan\" brings this:"
+echo
+cd "$checkout"
+# A session of its own, since the samples' session may have been given all this already.
+sed 's/"sample-/"preview-/' hooks/samples/claude-code/user-prompt-submit.json |
+    "$program" hook --dry-run

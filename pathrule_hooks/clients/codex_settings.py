@@ -1,0 +1,114 @@
+"""Where Codex keeps its settings, what we add to them, and whether it trusts our hooks."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import threading
+from pathlib import Path
+
+import orjson
+
+from pathrule_hooks import __version__
+from pathrule_hooks.clients import event, settings
+from pathrule_hooks.clients.settings import Settings, SettingsFile, Wiring
+
+NAME = event.CODEX
+TITLE = "Codex"
+PROGRAM = "codex"
+SERVER_TABLE = "mcp_servers"
+_TRUST = 'Start `codex` and trust the Pathrule hooks at "Hooks need review", or type /hooks.'
+AFTER_INSTALL = f"Codex skips a hook until you trust it. {_TRUST}"
+
+MATCHERS = {name: "" for name in event.EVENTS if name != event.AFTER_FAILED_TOOL} | {
+    event.BEFORE_TOOL: "Bash|apply_patch",
+    event.AFTER_TOOL: "Bash|apply_patch",
+}
+_ASKING_SECONDS = 10
+
+
+def folder() -> Path:
+    return settings.folder_from("CODEX_HOME", "~/.codex")
+
+
+def files() -> tuple[Path, Path]:
+    """The file for hooks and the file for MCP servers."""
+    return folder() / "hooks.json", folder() / "config.toml"
+
+
+def add(hooks: SettingsFile, servers: SettingsFile, wiring: Wiring) -> list[str]:
+    settings.add_hooks(hooks, MATCHERS, wiring)
+    command, *arguments = wiring.server
+    refusal = settings.add_server(servers, SERVER_TABLE, {"command": command, "args": arguments})
+    return [refusal] if refusal else []
+
+
+def remove(
+    hooks: SettingsFile, servers: SettingsFile, originals: list[SettingsFile], _wiring: Wiring
+) -> list[str]:
+    settings.remove_server(servers, originals[1], SERVER_TABLE)
+    return [
+        f"Another {name} hook has moved up, so Codex will ask you to trust it again."
+        for name in settings.remove_hooks(hooks, originals[0])
+    ]
+
+
+def faults(hooks: SettingsFile, config: SettingsFile) -> list[tuple[str, str]]:
+    """What stops registered hooks from running, each with its fix."""
+    if config.peek("features", "hooks") is False:
+        return [(f"{config.path} sets features.hooks = false", "Remove that setting.")]
+    listing = list_hooks()
+    if listing is None:
+        waiting = _without_stored_trust(hooks, config)
+    else:
+        ours = [hook for hook in listing.get("hooks", []) if settings.is_ours(hook)]
+        if not ours and any(settings.our_hooks(hooks, name) for name in MATCHERS):
+            cause = "; ".join(map(str, listing.get("warnings", []))) or "it lists none of ours"
+            return [(f"Codex does not load {hooks.path}: {cause}", "Fix that file.")]
+        waiting = sum(h.get("trustStatus") != "trusted" or not h.get("enabled") for h in ours)
+    return (
+        [(f"{waiting} hooks are not trusted yet, so Codex skips them", _TRUST)] if waiting else []
+    )
+
+
+def list_hooks() -> Settings | None:
+    """Codex's own view of its hooks, or None if it cannot be asked."""
+    program = shutil.which(PROGRAM)
+    if program is None:
+        return None
+    client = {"name": "pathrule", "version": __version__}
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": client}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [os.getcwd()]}},
+    ]
+    with subprocess.Popen(
+        [program, "-c", "analytics.enabled=false", "-c", "features.plugins=false", "app-server"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        bufsize=0,
+    ) as server:
+        assert server.stdin and server.stdout
+        watchdog = threading.Timer(_ASKING_SECONDS, os.killpg, (server.pid, signal.SIGKILL))
+        watchdog.start()
+        try:
+            server.stdin.write(b"".join(orjson.dumps(request) + b"\n" for request in requests))
+            answer = next(m for m in map(orjson.loads, server.stdout) if m.get("id") == 2)
+            return dict(answer["result"]["data"][0])
+        except (OSError, ValueError, LookupError, StopIteration, TypeError, AttributeError):
+            return None
+        finally:
+            watchdog.cancel()
+            os.killpg(server.pid, signal.SIGKILL)
+
+
+def _without_stored_trust(hooks: SettingsFile, config: SettingsFile) -> int:
+    keys = [
+        f"{hooks.path}:{re.sub(r'(?<=.)(?=[A-Z])', '_', name).lower()}:{group}:{at}"
+        for name in MATCHERS
+        for group, at, _ in settings.our_hooks(hooks, name)
+    ]
+    return sum(not config.peek("hooks", "state", key, "trusted_hash") for key in keys)

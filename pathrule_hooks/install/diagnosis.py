@@ -1,0 +1,169 @@
+"""Finding out whether the hooks work, by running them as a client would."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import orjson
+
+from pathrule_hooks import folders
+from pathrule_hooks.clients import event as events
+from pathrule_hooks.clients import settings
+from pathrule_hooks.clients.settings import SettingsFile
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.index.reader import index_path
+from pathrule_hooks.index.tokens import has_vocabulary
+from pathrule_hooks.install import launchers
+from pathrule_hooks.install.registration import Client, found_clients
+from pathrule_hooks.knowledge.config import load_config
+from pathrule_hooks.knowledge.items import load_all
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.session.store import SessionStore
+
+OK, NOTE, FAULT = "ok", "note", "fault"
+_REINSTALL = "Run `pathrule install`."
+_PROBE_RULE = "Probe rule"
+_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: str
+    message: str
+    fix: str = ""
+
+
+def diagnose() -> Iterator[Finding]:
+    root = find_root(".")
+    scan = Scan(root)
+    config = load_config(scan)
+    is_on = load_config(Scan(None)).enabled
+    if not config.enabled:
+        yield Finding(FAULT, "hooks are turned off", "Remove `enabled = false` from config.toml.")
+    if os.environ.get("PATHRULE_DISABLE", "0") not in ("", "0"):
+        yield Finding(FAULT, "PATHRULE_DISABLE is set", "Unset it.")
+    if not found_clients():
+        yield Finding(
+            FAULT, "neither Claude Code nor Codex was found", f"Install one. {_REINSTALL}"
+        )
+    for client in found_clients():
+        try:
+            yield from _check_client(client, is_on)
+        except PathruleError as error:
+            yield Finding(FAULT, f"{client.TITLE}: {error}")
+    yield from _check_folders()
+    if root is None:
+        yield Finding(NOTE, "there is no workspace here", "Run `pathrule init` in your repo.")
+    items, problems = load_all(scan)
+    if problems or config.problems:
+        count = len(problems + config.problems)
+        yield Finding(FAULT, f"knowledge files have {count} problems", "Run `pathrule check`.")
+    elif root:
+        yield Finding(OK, f"{len(items)} items in {root}")
+
+
+def _check_folders() -> Iterator[Finding]:
+    for folder in (folders.current().cache, folders.current().state):
+        if os.path.exists(folder) and not os.access(folder, os.W_OK):
+            yield Finding(FAULT, f"{folder} cannot be written", "Make it writable.")
+    if not has_vocabulary():
+        yield Finding(
+            NOTE,
+            "the token vocabulary is missing, so sizes are estimated and blocks hold less",
+            "Run `pathrule install` while online.",
+        )
+    if not shutil.which("pathrule"):
+        yield Finding(NOTE, "`pathrule` is not on PATH", "Add ~/.local/bin to PATH.")
+
+
+def _check_client(client: Client, is_on: bool) -> Iterator[Finding]:
+    hooks, servers = map(SettingsFile.read, client.files())
+    faults = client.faults(hooks, servers)
+    with _probe_workspace() as workspace:
+        failures: dict[str, list[str]] = {}
+        for name in client.MATCHERS:
+            if cause := _hook_failure(client, hooks, name, workspace, is_on):
+                failures.setdefault(cause, []).append(name)
+        faults += [(f"{', '.join(names)}: {why}", _REINSTALL) for why, names in failures.items()]
+        server = servers.peek(client.SERVER_TABLE, settings.SERVER_NAME)
+        if not settings.is_ours(server):
+            fix = f"Remove any other server named {settings.SERVER_NAME}. " if server else ""
+            faults.append(("our MCP server is not registered", fix + _REINSTALL))
+        elif not _lists_tools([server["command"], *server.get("args", [])], workspace):
+            faults.append(("the MCP server does not answer", _REINSTALL))
+    for cause, fix in faults:
+        yield Finding(FAULT, f"{client.TITLE}: {cause}", fix)
+    if not faults:
+        yield Finding(OK, f"{client.TITLE}: {len(client.MATCHERS)} hooks and the MCP server work")
+
+
+def _hook_failure(
+    client: Client, hooks: SettingsFile, name: str, workspace: Path, is_on: bool
+) -> str:
+    placed = settings.our_hooks(hooks, name)
+    if len(placed) != 1:
+        return "registered more than once" if placed else "not registered"
+    command, session = placed[0][2]["command"], f"doctor-{uuid.uuid4().hex}"
+    payload = {
+        "hook_event_name": name,
+        "session_id": session,
+        "cwd": str(workspace),
+        "prompt": "Is the hook working?",
+        "tool_name": "Bash",
+        "tool_input": {"command": "probe"},
+    }
+    try:
+        done = _run(["/bin/sh", "-c", command], payload, workspace)
+    finally:
+        shutil.rmtree(SessionStore(session).folder, ignore_errors=True)
+    if done is None or done.stderr.strip():
+        return done.stderr.decode(errors="replace").strip().split("\n")[-1] if done else "no answer"
+    is_silent = name in (events.BEFORE_COMPACT, events.STOP)
+    if is_on and not is_silent and _PROBE_RULE.encode() not in done.stdout:
+        return "ran but delivered nothing"
+    return "" if command == launchers.wiring(client.NAME).hook_command(name) else "out of date"
+
+
+def _lists_tools(command: list[str], workspace: Path) -> bool:
+    done = _run(command, {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, workspace)
+    return done is not None and b'"tools"' in done.stdout
+
+
+def _run(
+    command: list[str], message: object, workspace: Path
+) -> subprocess.CompletedProcess[bytes] | None:
+    ignored = ("CLAUDE_PROJECT_DIR", "PATHRULE_DISABLE")
+    try:
+        return subprocess.run(
+            command,
+            input=orjson.dumps(message) + b"\n",
+            cwd=workspace,
+            env={key: value for key, value in os.environ.items() if key not in ignored},
+            capture_output=True,
+            timeout=_SECONDS,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+
+
+@contextlib.contextmanager
+def _probe_workspace() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace = Path(scratch).resolve()
+        (workspace / ".pathrule/rules").mkdir(parents=True)
+        (workspace / ".pathrule/rules/probe.md").write_text(
+            f"---\ntitle: {_PROBE_RULE}\nconstraints:\n  - forbid_command: probe\n---\nIt works.\n"
+        )
+        try:
+            yield workspace
+        finally:
+            for suffix in ("", ".lock"):
+                Path(index_path(str(workspace)) + suffix).unlink(missing_ok=True)

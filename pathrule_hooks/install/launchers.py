@@ -1,0 +1,98 @@
+"""The folder that clients run our hooks from. Its commands stay the same across upgrades."""
+
+import importlib.util
+import os
+import py_compile
+import re
+import shlex
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+
+import pathrule_hooks
+from pathrule_hooks import folders
+from pathrule_hooks.atomic import save_user_file
+from pathrule_hooks.clients.event import SESSION_START
+from pathrule_hooks.clients.settings import LAUNCHERS, Wiring
+from pathrule_hooks.server.tools import READ_TOOLS
+
+_PACKAGE = Path(pathrule_hooks.__file__).parent
+# Isolated, without `site`, and with UTF-8 file names whatever the locale.
+_FLAGS = ["-I", "-S", "-X", "utf8"]
+_BROKEN = (
+    '{"systemMessage": "Pathrule cannot start, so no team knowledge is delivered. '
+    'Run install.sh or pathrule install again."}'
+)
+
+
+def shipped_hooks() -> Path:
+    """`hooks/`, which is inside the package in a wheel and beside it in a checkout."""
+    return _PACKAGE / "hooks" if (_PACKAGE / "hooks").is_dir() else _PACKAGE.parent / "hooks"
+
+
+def folder() -> Path:
+    return Path(folders.current().data).parent / LAUNCHERS
+
+
+def wiring(client: str) -> Wiring:
+    return Wiring(
+        hook_command=partial(_hook_command, client),
+        server=_arguments("mcp_server"),
+        read_tools=[tool["name"] for tool in READ_TOOLS],
+    )
+
+
+def write() -> None:
+    for script in shipped_hooks().glob("*.py"):
+        text = script.read_text("utf-8")
+        data = (_filled_in(text) if script.stem == "launcher" else text).encode()
+        copy = folder() / script.name
+        if not copy.is_file() or copy.read_bytes() != data:
+            save_user_file(copy, data, 0o755)
+            if script.stem == "launcher":
+                # Python's own staleness check misses a rewrite within the same second.
+                py_compile.compile(str(copy))
+    link = folder() / "python"
+    if not link.is_symlink() or os.readlink(link) != _interpreter():
+        draft = link.with_name(".python")
+        draft.unlink(missing_ok=True)
+        draft.symlink_to(_interpreter())
+        draft.replace(link)
+
+
+def remove() -> None:
+    shutil.rmtree(folder(), ignore_errors=True)
+
+
+def _hook_command(client: str, event: str) -> str:
+    script = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+    # Python exits 2 for a missing script, and to a client 2 means "block".
+    fallback = f"echo {shlex.quote(_BROKEN)}" if event == SESSION_START else "true"
+    return f"{shlex.join([*_arguments(script), '--client', client])} || {fallback}"
+
+
+def _arguments(script: str) -> list[str]:
+    return [str(folder() / "python"), *_FLAGS, str(folder() / f"{script}.py")]
+
+
+def _interpreter() -> str:
+    """An environment's link outlives a patch release of Python. A copied binary needs its home."""
+    is_link = os.path.islink(sys.executable)
+    return sys.executable if is_link else getattr(sys, "_base_executable", sys.executable)
+
+
+def _filled_in(launcher: str) -> str:
+    stemmer = importlib.util.find_spec("Stemmer")
+    origins = [_PACKAGE, *([Path(stemmer.origin)] if stemmer and stemmer.origin else [])]
+    sites = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+    blanks = {
+        "IMPORT_PATH": list(dict.fromkeys([*(str(origin.parent) for origin in origins), *sites])),
+        "FOLDERS": vars(folders.current()),
+        "PYTHON_VERSION": tuple(sys.version_info[:2]),
+    }
+    return re.sub(
+        rf"(?m)^({'|'.join(blanks)})(: .* = ).*$",
+        lambda line: line[1] + line[2] + ascii(blanks[line[1]]),
+        launcher,
+    )

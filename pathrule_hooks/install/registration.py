@@ -1,0 +1,135 @@
+"""Adding our hooks and server to clients' settings, and taking exactly those out again."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Protocol
+
+from pathrule_hooks import folders
+from pathrule_hooks.atomic import save_user_file
+from pathrule_hooks.clients import claude_code_settings, codex_settings
+from pathrule_hooks.clients.settings import LAUNCHERS, SettingsFile, Wiring
+from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks.install import launchers
+from pathrule_hooks.locks import Lock
+
+
+class Client(Protocol):
+    """What a client's settings module provides."""
+
+    NAME: str
+    TITLE: str
+    PROGRAM: str
+    SERVER_TABLE: str
+    AFTER_INSTALL: str
+    MATCHERS: dict[str, str]
+
+    def folder(self) -> Path: ...
+    def files(self) -> tuple[Path, Path]: ...
+    def add(self, hooks: SettingsFile, servers: SettingsFile, wiring: Wiring, /) -> list[str]: ...
+    def remove(
+        self,
+        hooks: SettingsFile,
+        servers: SettingsFile,
+        originals: list[SettingsFile],
+        wiring: Wiring,
+        /,
+    ) -> list[str]: ...
+    def faults(self, hooks: SettingsFile, servers: SettingsFile, /) -> list[tuple[str, str]]: ...
+
+
+CLIENTS: dict[str, Client] = {
+    claude_code_settings.NAME: claude_code_settings,
+    codex_settings.NAME: codex_settings,
+}
+
+
+def found_clients() -> list[Client]:
+    return [c for c in CLIENTS.values() if shutil.which(c.PROGRAM) or c.folder().is_dir()]
+
+
+def install(clients: list[Client]) -> list[str]:
+    """Every file is parsed before any is written. Returns what to tell the person."""
+    report: list[str] = []
+    with _lock():
+        planned: list[SettingsFile] = []
+        for client in clients:
+            hooks, servers = map(SettingsFile.read, client.files())
+            notes = client.add(hooks, servers, launchers.wiring(client.NAME))
+            planned += [hooks, servers]
+            state = "registered" if hooks.is_changed or servers.is_changed else "already registered"
+            report += [f"{client.TITLE}: hooks and MCP server {state} in {client.folder()}", *notes]
+            report += [client.AFTER_INSTALL] if client.AFTER_INSTALL and hooks.is_changed else []
+        launchers.write()
+        for file in planned:
+            if file.is_changed:
+                _back_up(file)
+                save_user_file(file.path, file.encode(), 0o600)
+    return report
+
+
+def uninstall(clients: list[Client]) -> list[str]:
+    report: list[str] = []
+    with _lock():
+        planned: list[tuple[SettingsFile, SettingsFile]] = []
+        for client in clients:
+            hooks, servers = files = [SettingsFile.read(path) for path in client.files()]
+            originals = [_original(file.path) for file in files]
+            notes = client.remove(hooks, servers, originals, launchers.wiring(client.NAME))
+            planned += zip(files, originals, strict=True)
+            if hooks.is_changed or servers.is_changed:
+                report += [f"{client.TITLE}: hooks and MCP server removed", *notes]
+        for file, original in planned:
+            if file.is_changed:
+                _restore(file, original)
+        others = [path for c in CLIENTS.values() if c not in clients for path in c.files()]
+        if not any(path.is_file() and _mentions_us(path.read_bytes()) for path in others):
+            launchers.remove()
+    return report
+
+
+def backups_folder() -> Path:
+    return Path(folders.current().data, "backups")
+
+
+def _restore(file: SettingsFile, original: SettingsFile) -> None:
+    """When only our part has changed since the install, give back the very same bytes."""
+    _back_up(file)
+    if file.plain() != original.plain() or _comments(file.encode()) != _comments(original.data):
+        save_user_file(file.path, file.encode(), 0o600)
+    elif original.data is not None:
+        save_user_file(file.path, original.data, 0o600)
+    else:
+        os.unlink(os.path.realpath(file.path))
+
+
+def _comments(data: bytes | None) -> list[bytes]:
+    return [line.partition(b"#")[2].strip() for line in (data or b"").split(b"\n") if b"#" in line]
+
+
+def _back_up(file: SettingsFile) -> None:
+    backups_folder().mkdir(0o700, parents=True, exist_ok=True)
+    original = _backup(file.path, "original")
+    if file.data is None:
+        original.unlink(missing_ok=True)
+        return
+    save_user_file(_backup(file.path, "previous"), file.data, 0o600)
+    if not _mentions_us(file.data):
+        save_user_file(original, file.data, 0o600)
+
+
+def _original(path: Path) -> SettingsFile:
+    backup = _backup(path, "original")
+    return SettingsFile(path, backup.read_bytes() if backup.exists() else None)
+
+
+def _backup(path: Path, version: str) -> Path:
+    return backups_folder() / f"{path.name.lstrip('.')}.{fingerprint(str(path))[:8]}.{version}"
+
+
+def _mentions_us(data: bytes) -> bool:
+    return f"/{LAUNCHERS}/".encode() in data
+
+
+def _lock() -> Lock:
+    return Lock(f"{folders.current().state}/settings.lock")
