@@ -1,0 +1,60 @@
+"""Codex: AGENTS.md and `.agents/skills`."""
+
+from pathlib import Path
+
+from pathrule_hooks.formats import native, region
+from pathrule_hooks.formats.native import Instruction
+from pathrule_hooks.formats.output import MARKER, Compilation
+from pathrule_hooks.git import project_files
+
+NAME = "codex"
+TITLE = "Codex"
+OWN_FILES = ()
+# Codex reads the override in place of its sibling, and nothing below the working folder.
+SHARED_FILES = ("AGENTS.override.md", "AGENTS.md")
+
+_SKILL = r"\.(?:agents|codex)/skills/[^/]+/SKILL\.md"
+SOURCES = rf"{_SKILL}|AGENTS(?:\.override)?\.md"
+
+_ALL_FILES_BYTES = 32 * 1024
+_INDEX_BYTES = 4095
+_LEAST_USEFUL_BYTES = 200
+
+
+def read(path: str, folder: str, text: str) -> Instruction:
+    is_skill = native.match(_SKILL, path) is not None
+    return native.skill(path, folder, text) if is_skill else native.always_on(path, folder, text)
+
+
+def compile_files(compilation: Compilation) -> dict[str, str]:
+    if not compilation.items:
+        return {}
+    root = Path(compilation.root)
+    name = SHARED_FILES[0] if (root / SHARED_FILES[0]).is_file() else SHARED_FILES[1]
+    room = _ALL_FILES_BYTES - _longest_chain(root)
+    room = room if compilation.full else min(room, _INDEX_BYTES)
+    room -= region.OVERHEAD + _size(f"{MARKER}\n")
+    if room < _LEAST_USEFUL_BYTES:
+        compilation.notes.append(
+            f"{name} was left alone: Codex reads 32 KiB of AGENTS.md files in all, and an index "
+            "would push your own text out. `pathrule import --adopt` makes room."
+        )
+        return {}
+    text = compilation.text(compilation.items, whole=compilation.full, room=room, size=_size)
+    return {name: f"{MARKER}\n{text}"}
+
+
+def _longest_chain(root: Path) -> int:
+    """The most bytes of people's own text that Codex loads from any one folder."""
+    sizes: dict[Path, int] = {}
+    for path in [*map(Path, project_files(str(root))), *map(Path, SHARED_FILES)]:
+        if path.name in SHARED_FILES and (root / path).is_file():
+            own = len(region.without(str(path), (root / path).read_bytes())) + len("\n\n")
+            sizes[path.parent] = max(sizes.get(path.parent, 0), own)
+    chains = (sum(sizes.get(up, 0) for up in (folder, *folder.parents)) for folder in sizes)
+    return max(chains, default=0)
+
+
+def _size(text: str) -> int:
+    """Bytes, even if every line were to end in CRLF."""
+    return len(text.encode()) + text.count("\n")

@@ -1,0 +1,86 @@
+"""Working out which instruction files should change, and changing them."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathrule_hooks.atomic import save_user_file
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.formats import codex, region
+from pathrule_hooks.formats.output import Compilation
+from pathrule_hooks.formats.sources import FORMATS, Format, is_compiled
+from pathrule_hooks.knowledge.items import PRIORITIES, load_all
+from pathrule_hooks.knowledge.kinds import FINDING, KINDS, PREFERENCE
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.workspace import is_inside
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    # None removes the file.
+    data: bytes | None
+
+
+def compiled_before(root: str) -> list[Format]:
+    return [found for found in FORMATS.values() if _existing(root, found)]
+
+
+def gather(root: str, *, full: bool) -> Compilation:
+    items, problems = load_all(Scan(root))
+    shared = [item for item in items if item.is_approved and item.kind not in (FINDING, PREFERENCE)]
+    shared.sort(
+        key=lambda i: (KINDS.index(i.kind), not i.strict, PRIORITIES.index(i.priority), i.key)
+    )
+    return Compilation(root, shared, full, [str(problem) for problem in problems])
+
+
+def plan(compilation: Compilation, formats: list[Format]) -> list[Edit]:
+    """Every edit is worked out before any is made, so a refusal leaves all as it was."""
+    root, edits = compilation.root, []
+    for chosen in formats:
+        wanted = chosen.compile_files(compilation)
+        for path in sorted({*wanted, *_existing(root, chosen)}):
+            if not is_inside(root, f"{root}/{path}"):
+                raise PathruleError(f"{path} leads out of the workspace", "Remove that symlink.")
+            file = Path(root, path)
+            old = file.read_bytes() if file.exists() else None
+            new = _new_content(path, old, wanted.get(path))
+            if _plain(new) != _plain(old):
+                edits.append(Edit(path, new))
+    return edits
+
+
+def apply(root: str, edits: list[Edit]) -> None:
+    for edit in edits:
+        file = Path(root, edit.path)
+        if edit.data is not None or file.is_symlink():
+            save_user_file(file, edit.data or b"")
+            continue
+        file.unlink()
+        with contextlib.suppress(OSError):
+            for folder in Path(edit.path).parents[:-1]:
+                Path(root, folder).rmdir()
+
+
+def _new_content(path: str, old: bytes | None, text: str | None) -> bytes | None:
+    if path in codex.SHARED_FILES:
+        own = old or b""
+        return region.with_text(path, own, text) if text else region.without(path, own) or None
+    if old is not None and not is_compiled(old):
+        raise PathruleError(f"{path} was not written by `pathrule compile`", "Rename that file.")
+    return text.encode() if text else None
+
+
+def _existing(root: str, chosen: Format) -> list[str]:
+    """Files that hold this format's compiled output now."""
+    own = [file for pattern in chosen.OWN_FILES for file in Path(root).glob(pattern)]
+    shared = [Path(root, name) for name in codex.SHARED_FILES if chosen.NAME == codex.NAME]
+    found = [file for file in own if file.is_file() and is_compiled(file.read_bytes())]
+    found += [file for file in shared if file.is_file() and region.BEGIN in file.read_bytes()]
+    return [str(file.relative_to(root)) for file in found]
+
+
+def _plain(data: bytes | None) -> bytes | None:
+    """git may check our files out with CRLF, which is no reason to write them again."""
+    return data and data.replace(b"\r\n", b"\n")

@@ -1,0 +1,34 @@
+"""Cursor: `.cursor/rules/*.mdc` and `.cursorrules`."""
+
+from pathrule_hooks.formats import native
+from pathrule_hooks.formats.native import Instruction
+from pathrule_hooks.formats.output import Compilation, with_header
+
+NAME = "cursor"
+TITLE = "Cursor"
+OWN_FILES = (".cursor/rules/pathrule-*.mdc",)
+SOURCES = r"\.cursor/rules/.+\.mdc|\.cursorrules"
+
+
+def read(path: str, folder: str, text: str) -> Instruction:
+    if path.endswith(".cursorrules"):
+        return native.always_on(path, folder, text)
+    document = native.parse(text)
+    # Cursor ignores the globs of a rule that always applies.
+    is_always = native.word_of(document, "alwaysapply") in ("true", "yes")
+    return native.scoped(path, folder, document, is_always=is_always)
+
+
+def compile_files(compilation: Compilation) -> dict[str, str]:
+    # Cursor's own reader wants the globs unquoted and joined by bare commas.
+    return {
+        f".cursor/rules/pathrule-{name}.mdc": with_header(
+            [
+                "description: Team knowledge from Pathrule",
+                f"globs: {','.join(globs)}".rstrip(),
+                f"alwaysApply: {'false' if globs else 'true'}",
+            ],
+            compilation.text(items, whole=True),
+        )
+        for name, globs, items in compilation.groups()
+    }

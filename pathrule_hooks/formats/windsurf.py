@@ -1,0 +1,44 @@
+"""Windsurf: `.devin/rules`, the older `.windsurf/rules`, and `.windsurfrules`."""
+
+import os
+from dataclasses import replace
+
+from pathrule_hooks.formats import native
+from pathrule_hooks.formats.native import Instruction
+from pathrule_hooks.formats.output import Compilation, quoted_list, with_header
+from pathrule_hooks.knowledge.kinds import MEMORY
+
+NAME = "windsurf"
+TITLE = "Windsurf"
+OWN_FILES = (".devin/rules/pathrule-*.md", ".windsurf/rules/pathrule-*.md")
+SOURCES = r"\.(?:devin|windsurf)/rules/.+\.md|\.windsurfrules"
+
+_MAX_CHARACTERS = 12_000
+
+
+def read(path: str, folder: str, text: str) -> Instruction:
+    if path.endswith(".windsurfrules"):
+        return native.always_on(path, folder, text)
+    document = native.parse(text)
+    trigger = native.word_of(document, "trigger")
+    if trigger in ("manual", "model_decision"):
+        return replace(native.scoped(path, folder, document, is_always=True), kind=MEMORY)
+    is_always = trigger == "always_on" or not document.fields
+    return native.scoped(path, folder, document, is_always=is_always)
+
+
+def compile_files(compilation: Compilation) -> dict[str, str]:
+    # Every version reads `.windsurf`, and only newer ones read `.devin`.
+    folder = ".devin" if os.path.isdir(f"{compilation.root}/.devin/rules") else ".windsurf"
+    files = {}
+    for name, globs, items in compilation.groups():
+        fields = [f"trigger: {'glob' if globs else 'always_on'}", *quoted_list("globs", globs)]
+        room = _MAX_CHARACTERS - _length(with_header(fields, ""))
+        text = compilation.text(items, whole=True, room=room, size=_length)
+        files[f"{folder}/rules/pathrule-{name}.md"] = with_header(fields, text)
+    return files
+
+
+def _length(text: str) -> int:
+    """Characters as JavaScript counts them."""
+    return len(text.encode("utf-16-le")) // 2
