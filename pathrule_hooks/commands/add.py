@@ -1,0 +1,79 @@
+import sys
+
+import click
+
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge import drafts, writing
+from pathrule_hooks.knowledge.constraints import TYPES, Constraint
+from pathrule_hooks.knowledge.items import PRIORITIES
+from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE
+from pathrule_hooks.knowledge.problems import shown_path
+from pathrule_hooks.knowledge.text import decode
+from pathrule_hooks.knowledge.workspace import find_root, require_root
+
+Texts = tuple[str, ...]
+
+
+@click.command("add")
+@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False))
+@click.argument("title")
+@click.option("--body", "-b", default="", help="The text. Default: standard input, or an editor.")
+@click.option("--path", "paths", multiple=True, help="Where it applies, from the root. Repeatable.")
+@click.option("--trigger", "triggers", multiple=True, help="The situation in other words.")
+@click.option("--summary", default="", help="One sentence, for lists.")
+@click.option("--name", default="", help="The file's name. Default: from the title.")
+@click.option("--priority", type=click.Choice(PRIORITIES))
+@click.option("--strict", is_flag=True, help="Deny tool calls that break the rule's constraints.")
+@click.option("--forbid-text", multiple=True, metavar="REGEX", help="Text that edits must not add.")
+@click.option("--forbid-path", multiple=True, metavar="GLOB", help="Files that must not change.")
+@click.option("--forbid-command", multiple=True, metavar="REGEX", help="Commands not to run.")
+@click.option("--message", default="", help="What to do instead of what is forbidden.")
+@click.option("--mistake", default="", help="For a correction: what went wrong.")
+@click.option("--instead", default="", help="For a correction: what to do instead.")
+@click.option("--file", "files", multiple=True, help="For a finding: a file that it cites.")
+def command(
+    kind: str,
+    title: str,
+    body: str,
+    paths: Texts,
+    triggers: Texts,
+    summary: str,
+    name: str,
+    priority: str | None,
+    strict: bool,
+    message: str,
+    mistake: str,
+    instead: str,
+    files: Texts,
+    **forbidden: Texts,
+) -> None:
+    """Write a new rule, memory or other item."""
+    root = find_root(".") if kind == PREFERENCE else require_root()
+    text = "\n\n".join(filter(None, [drafts.correction_body(mistake, instead), body]))
+    draft = drafts.Draft(
+        kind=kind,
+        title=title,
+        body=text or _ask_for_body(),
+        name=name,
+        summary=summary,
+        paths=paths or None,
+        triggers=triggers,
+        priority=priority or "",
+        enforcement="strict" if strict else "",
+        constraints=[Constraint(t, pattern, message) for t in TYPES for pattern in forbidden[t]],
+        files=files,
+    )
+    written = writing.write(root, draft, by_person=True)
+    click.echo(f"Wrote {shown_path(root, str(written.file))}")
+    if not written.item.is_approved:
+        click.echo(f"It is delivered once verified: pathrule approve {written.item.name}")
+    for warning in written.warnings:
+        click.echo(warning, err=True)
+
+
+def _ask_for_body() -> str:
+    text = click.edit("", extension=".md") if sys.stdin.isatty() else None
+    text = text if sys.stdin.isatty() else decode(sys.stdin.buffer.read()).text
+    if not text or not text.strip():
+        raise PathruleError("there is no text to write", "Pass --body, or pipe the text in.")
+    return text

@@ -1,0 +1,68 @@
+import sys
+
+import click
+
+from pathrule_hooks.commands.common import counted, json_option, print_json, printable, use_index
+from pathrule_hooks.delivery.model import Budget
+from pathrule_hooks.delivery.packing import is_too_large
+from pathrule_hooks.formats.importing import changed_sources
+from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge import upkeep
+from pathrule_hooks.knowledge.config import load_config
+from pathrule_hooks.knowledge.items import Item, load_all
+from pathrule_hooks.knowledge.kinds import SKILL
+from pathrule_hooks.knowledge.problems import Problem, shown_path
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.workspace import require_root
+from pathrule_hooks.session.diffs import check_diff
+
+
+@click.command("check")
+@click.option("--staged", is_flag=True, help="Apply the rules' constraints to what is staged.")
+@click.option("--diff", "ref", metavar="REF", help="Apply them to all changes since REF.")
+@click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
+@json_option
+def command(staged: bool, ref: str | None, strict: bool, as_json: bool) -> None:
+    """Find broken and rotting knowledge, or check a diff against the rules."""
+    if staged and ref:
+        raise click.UsageError("Give --staged or --diff, not both.")
+    root = require_root()
+    if staged or ref:
+        problems = use_index(root, lambda index: check_diff(index, root, ref))
+    else:
+        problems = _check_knowledge(root)
+    errors = sum(problem.is_error for problem in problems)
+    if as_json:
+        print_json(problems)
+    else:
+        for problem in problems:
+            click.echo(printable(f"{'error' if problem.is_error else 'warning'}: {problem}"))
+        counts = f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}"
+        click.echo(counts if problems else "No problems.")
+    sys.exit(int(bool(problems if strict else errors)))
+
+
+def _check_knowledge(root: str) -> list[Problem]:
+    scan = Scan(root)
+    items, problems = load_all(scan)
+    approved = [item for item in items if item.is_approved]
+    problems += load_all(Scan(root, proposed=True))[1] + load_config(scan).problems
+    problems += upkeep.ignored_files(scan) + upkeep.rot(root, approved) + changed_sources(root)
+    problems += use_index(root, lambda index: _too_large(index, root, approved))
+    return sorted(problems, key=lambda problem: (not problem.is_error, problem))
+
+
+def _too_large(index: Index, root: str, items: list[Item]) -> list[Problem]:
+    budget = Budget(index.prompt_tokens)
+    entries = index.entries_by_key(item.key for item in items if item.kind != SKILL)
+    return [
+        Problem(
+            shown_path(root, item.file),
+            0,
+            f"it is too large for any block ({entry.tokens:,} tokens and {entry.size:,} bytes; the "
+            f"budget is {budget.tokens:,} and {budget.size:,}), so it can never fit and arrives "
+            "only as its title and summary. Split it.",
+        )
+        for item in items
+        if (entry := entries.get(item.key)) and is_too_large(entry, budget)
+    ]

@@ -1,0 +1,81 @@
+"""What several commands share: output, and an index with a progress bar."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
+
+import click
+import orjson
+
+from pathrule_hooks.clients.event import CLAUDE_CODE
+from pathrule_hooks.index.fresh import open_complete, with_index
+from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.scan import KnowledgeFile, Scan
+
+Result = TypeVar("Result")
+Command = TypeVar("Command", bound=Callable[..., None])
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+path_option = click.option(
+    "--path", "paths", multiple=True, metavar="PATH", help="A file or folder in focus. Repeatable."
+)
+
+_FILES_WORTH_A_BAR = 300
+# Titles come from files and agents, and must not be able to drive the terminal.
+_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if code not in (9, 10)}
+
+
+def client_option(clients: Iterable[str], default: str) -> Callable[[Command], Command]:
+    """`--client`, repeatable, passed on as `names`. `claude` is short for `claude-code`."""
+    return click.option(
+        "--client",
+        "names",
+        multiple=True,
+        type=click.Choice([*clients, "claude"]),
+        callback=lambda _context, _option, names: list(
+            dict.fromkeys(CLAUDE_CODE if name == "claude" else name for name in names)
+        ),
+        help=default,
+    )
+
+
+def use_index(root: str | None, work: Callable[[Index], Result]) -> Result:
+    return with_index(Scan(root), partial(open_complete, progress=_progress), work)
+
+
+def printable(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
+def print_json(value: object) -> None:
+    click.echo(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode())
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 400)
+    with console.capture() as captured:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _progress(files: list[KnowledgeFile]) -> Iterable[KnowledgeFile]:
+    if len(files) < _FILES_WORTH_A_BAR or not sys.stderr.isatty():
+        return files
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(files, "Indexing", console=Console(stderr=True), transient=True)

@@ -1,0 +1,35 @@
+import os
+
+import click
+
+from pathrule_hooks.commands.common import json_option, path_option, print_json, use_index
+from pathrule_hooks.delivery.block import render
+from pathrule_hooks.server.answers import NOTHING_APPLIES, requested_context
+from pathrule_hooks.server.calls import Caller
+
+
+@click.command("context")
+@click.argument("intent", nargs=-1)
+@path_option
+@json_option
+def command(intent: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> None:
+    """Print what applies to a task, as pathrule_get_context does."""
+    root, cwd, focus = Caller(os.getcwd()).locate("", list(paths))
+    selection = use_index(
+        root, lambda ix: requested_context(ix, root, cwd, " ".join(intent), focus)
+    )
+    if as_json:
+        print_json(
+            [
+                {
+                    "kind": part.key.partition("/")[0],
+                    "name": part.key.partition("/")[2],
+                    "title": part.title,
+                    "form": part.form,
+                    "text": part.text,
+                }
+                for part in selection.parts
+            ]
+        )
+    else:
+        click.echo(render(selection) or NOTHING_APPLIES)

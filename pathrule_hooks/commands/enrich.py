@@ -1,0 +1,54 @@
+import sys
+
+import click
+
+from pathrule_hooks.clients import asking
+from pathrule_hooks.commands.common import client_option, counted, printable
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge import enrichment
+from pathrule_hooks.knowledge.items import Item, load_all
+from pathrule_hooks.knowledge.kinds import PREFERENCE
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.workspace import require_root
+
+
+@click.command("enrich")
+@client_option(asking.PROGRAMS, "Default: the first that is on PATH.")
+@click.option("--model", help="The client's model to use.")
+@click.option("--batch-size", type=click.IntRange(1, 50), default=10, show_default=True)
+@click.option("--dry-run", is_flag=True, help="Ask and show the diff, but write nothing.")
+def command(names: list[str], model: str | None, batch_size: int, dry_run: bool) -> None:
+    """Add triggers to items that lack them, through your own client.
+
+    Each batch is saved as it arrives, so an interrupted run goes on where it stopped.
+    """
+    root = require_root()
+    items = load_all(Scan(root))[0]
+    lacking = [i for i in items if i.is_approved and not i.triggers and i.kind != PREFERENCE]
+    if not lacking:
+        click.echo("Every item has triggers.")
+        return
+    clients = [name for name in asking.installed_clients() if name in (names or asking.PROGRAMS)]
+    if not clients:
+        programs = " or ".join(asking.PROGRAMS[name] for name in names or asking.PROGRAMS)
+        raise PathruleError(f"{programs} is not on PATH", "Install it and sign in.")
+    done = 0
+    for start in range(0, len(lacking), batch_size):
+        batch = lacking[start : start + batch_size]
+        click.echo(f"Asking {clients[0]}: {start + len(batch)} of {len(lacking)}", err=True)
+        answer = asking.ask(clients[0], enrichment.request_for(batch), model)
+        done += sum(_apply(root, item, answer, dry_run) for item in batch)
+    click.echo(f"{'Would add' if dry_run else 'Added'} triggers to {counted(done, 'item')}.")
+    if done < len(lacking):
+        click.echo(f"{len(lacking) - done} are left: run it again.")
+        sys.exit(1)
+
+
+def _apply(root: str, item: Item, answer: str, dry_run: bool) -> bool:
+    try:
+        triggers = enrichment.read_answer(answer).get(item.key)
+        click.echo(printable(enrichment.add_triggers(root, item, triggers, dry_run=dry_run)))
+    except PathruleError as error:
+        click.echo(f"Rejected for {item.key}: {error}", err=True)
+        return False
+    return True

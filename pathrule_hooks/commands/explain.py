@@ -1,0 +1,78 @@
+import os
+from collections import Counter
+
+import click
+
+from pathrule_hooks.commands.common import (
+    json_option,
+    path_option,
+    print_json,
+    print_table,
+    use_index,
+)
+from pathrule_hooks.delivery.block import render
+from pathrule_hooks.delivery.explanation import LEFT_OUT, Reason, explain
+from pathrule_hooks.delivery.model import PROMPT, WHOLE, Delivered
+from pathrule_hooks.delivery.selection import select
+from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.items import load_all
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.server.calls import Caller
+from pathrule_hooks.session.tasks import hook_budget, make_task
+
+_LEFT_OUT_SHOWN = 15
+
+
+@click.command("explain")
+@click.argument("prompt")
+@path_option
+@click.option("--all", "everything", is_flag=True, help="List every item that was not sent.")
+@json_option
+def command(prompt: str, paths: tuple[str, ...], everything: bool, as_json: bool) -> None:
+    """Show why each item would go whole, by title or not at all.
+
+    The prompt is taken as the first of a session that has nothing yet.
+    """
+    root, cwd, touched = Caller(os.getcwd()).locate("", list(paths))
+
+    def work(index: Index) -> tuple[list[str], list[Reason], dict[str, int]]:
+        task = make_task(index, PROMPT, root, cwd, prompt=prompt, touched=touched)
+        budget = hook_budget(index, task)
+        selection = select(index, task, Delivered(), budget)
+        entries = list(index.entries(number for number, _, _ in index.titles()).values())
+        spent: Counter[str] = Counter()
+        for part in selection.parts:
+            spent[part.section if part.form == WHOLE else "titles"] += part.tokens
+        spent["framing"] = selection.tokens - spent.total()
+        totals = {"used": selection.tokens, "limit": budget.tokens}
+        totals |= {"bytes": len(render(selection).encode()), "byte_limit": budget.size}
+        focus = [place.path or "/" for place in task.focus]
+        return focus, explain(index, entries, task, budget, selection), totals | spent
+
+    focus, reasons, budget = use_index(root, work)
+    reasons += _withheld(root)
+    if as_json:
+        print_json({"focus": focus, "items": reasons, "budget": budget})
+        return
+    sent = sum(reason.sent != LEFT_OUT for reason in reasons)
+    shown = reasons if everything else reasons[: sent + _LEFT_OUT_SHOWN]
+    click.echo(f"Focus: {', '.join(focus)}\n")
+    print_table(
+        ("Item", "Sent", "Score", "Tokens", "Why"),
+        ((r.item, r.sent, f"{r.score:.2f}", r.tokens or "", r.why) for r in shown),
+    )
+    if len(shown) < len(reasons):
+        click.echo(f"{len(reasons) - len(shown)} more were not sent: --all lists them.")
+    used, limit, size, ceiling = (
+        budget.pop(key) for key in ("used", "limit", "bytes", "byte_limit")
+    )
+    shares = ", ".join(f"{name} {tokens:,}" for name, tokens in budget.items())
+    click.echo(f"\nBudget: {used:,} of {limit:,} tokens ({shares}); {size:,} of {ceiling:,} bytes")
+
+
+def _withheld(root: str) -> list[Reason]:
+    items, problems = load_all(Scan(root))
+    return [
+        *(Reason(i.key, LEFT_OUT, 0, 0, f"it is {i.status}") for i in items if not i.is_approved),
+        *(Reason(p.file, LEFT_OUT, 0, 0, p.message) for p in problems if "withheld" in p.message),
+    ]

@@ -1,0 +1,83 @@
+import sys
+
+import click
+
+from pathrule_hooks.commands import compile as compile_command
+from pathrule_hooks.commands.common import counted, printable
+from pathrule_hooks.formats import adopting, claude_code, codex, compiling
+from pathrule_hooks.formats.importing import (
+    CONFLICT,
+    FAILED,
+    KEEP_KNOWLEDGE,
+    KEEP_SOURCE,
+    Importer,
+    Outcome,
+)
+from pathrule_hooks.formats.sources import FORMATS
+from pathrule_hooks.knowledge import places
+from pathrule_hooks.knowledge.workspace import require_root
+
+
+@click.command("import")
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+@click.option("--adopt", is_flag=True, help="Replace committed sources with compiled output.")
+@click.option(
+    "--keep",
+    type=click.Choice([KEEP_SOURCE, KEEP_KNOWLEDGE]),
+    help="The side that wins where both have changed.",
+)
+def command(dry_run: bool, adopt: bool, keep: str | None) -> None:
+    """Turn this repo's instruction files for other tools into knowledge."""
+    sys.exit(0 if run(require_root(), dry_run=dry_run, adopt=adopt, keep=keep) else 1)
+
+
+def run(root: str, *, dry_run: bool, adopt: bool, keep: str | None = None) -> bool:
+    """Returns whether every source is now imported."""
+    with places.writers_lock():
+        outcomes = Importer(root, dry_run=dry_run, keep=keep).run()
+        for outcome in outcomes:
+            click.echo(printable(f"{outcome.state:9} {outcome.source.path}{_result(outcome)}"))
+        imported = [outcome for outcome in outcomes if outcome.state not in (CONFLICT, FAILED)]
+        remaining = _adopt(root, imported, dry_run) if adopt else imported
+    _warn_of_twice(remaining, adopt)
+    if any(outcome.state == CONFLICT for outcome in outcomes):
+        click.echo("Settle each conflict with --keep source or --keep knowledge.")
+    if not outcomes or dry_run:
+        click.echo("Nothing was written." if outcomes else "No instruction files were found.")
+    return len(imported) == len(outcomes)
+
+
+def _result(outcome: Outcome) -> str:
+    if outcome.detail or not outcome.files:
+        return f": {outcome.detail}"
+    more = f" and {counted(len(outcome.files) - 1, 'more part')}" if outcome.files[1:] else ""
+    return f" -> {outcome.files[0]}{more}"
+
+
+def _adopt(root: str, imported: list[Outcome], dry_run: bool) -> list[Outcome]:
+    """Returns the sources that stay."""
+    obstacles = [(outcome, adopting.obstacle(outcome)) for outcome in imported]
+    for outcome, obstacle in obstacles:
+        path = outcome.source.path
+        click.echo(f"kept      {path}: {obstacle}" if obstacle else f"adopted   {path}")
+        if not obstacle and not dry_run:
+            adopting.adopt(outcome)
+    names = {outcome.source.format.NAME for outcome, obstacle in obstacles if not obstacle}
+    if names and not dry_run:
+        compile_command.run(compiling.gather(root, full=False), [FORMATS[n] for n in sorted(names)])
+    return [outcome for outcome, obstacle in obstacles if obstacle]
+
+
+def _warn_of_twice(outcomes: list[Outcome], has_adopted: bool) -> None:
+    has_claude_md = any(outcome.source.path.endswith("CLAUDE.md") for outcome in outcomes)
+    by_readers: dict[str, list[str]] = {}
+    for source in (outcome.source for outcome in outcomes):
+        readers = source.format.TITLE
+        if source.path.endswith("AGENTS.md") and not has_claude_md:
+            readers += f" and {claude_code.TITLE}"
+        if source.format.NAME in (claude_code.NAME, codex.NAME):
+            by_readers.setdefault(readers, []).append(source.path)
+    for readers, paths in by_readers.items():
+        click.echo(f"With the hooks on, {readers} will load these twice: {', '.join(paths)}")
+    if by_readers and not has_adopted:
+        click.echo("`pathrule import --adopt` replaces them with compiled output.")

@@ -1,0 +1,65 @@
+from typing import Any
+
+import click
+
+from pathrule_hooks.commands.common import json_option, print_json, print_table
+from pathrule_hooks.knowledge.approval import CHANGE, CONSTRAINT, NEW, waiting_in
+from pathrule_hooks.knowledge.findings import changed_files
+from pathrule_hooks.knowledge.items import Item, load_all
+from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE
+from pathrule_hooks.knowledge.problems import shown_path
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.workspace import find_root, require_root
+
+_NOTES = {CHANGE: " change", CONSTRAINT: ", constraint proposed"}
+
+
+@click.command("list")
+@click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="Only this kind.")
+@click.option("--waiting", "only_waiting", is_flag=True, help="Only what waits for approval.")
+@json_option
+def command(kind: str | None, only_waiting: bool, as_json: bool) -> None:
+    """List the knowledge here, and what waits for approval."""
+    root = find_root(".") if kind == PREFERENCE or only_waiting else require_root()
+    items, problems = load_all(Scan(root))
+    waiting = waiting_in(root, items)
+    reasons = {found.item.file: found.reason for found in waiting}
+    items += [found.item for found in waiting if found.reason in (NEW, CHANGE)]
+    rows = [
+        _describe(root, item, reasons.get(item.file))
+        for item in sorted(items, key=lambda item: (KINDS.index(item.kind), item.name))
+        if kind in (None, item.kind) and (item.file in reasons or not only_waiting)
+    ]
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(("Name", "Status", "Paths", "Title"), map(_cells, rows))
+    else:
+        click.echo("Nothing is waiting." if only_waiting else "Nothing yet. Try `pathrule add`.")
+    if waiting and not as_json:
+        click.echo(f"{len(waiting)} waiting: run `pathrule review`.")
+    for problem in problems:
+        click.echo(problem, err=True)
+
+
+def _describe(root: str | None, item: Item, waiting: str | None) -> dict[str, Any]:
+    status = "proposed" if waiting in (NEW, CHANGE) else item.status
+    return {
+        "kind": item.kind,
+        "name": item.name,
+        "title": item.title,
+        "summary": item.summary,
+        "paths": item.paths,
+        "priority": item.priority,
+        "enforcement": "strict" if item.strict else "advisory",
+        "status": "stale" if root and changed_files(root, item.files) else status,
+        "waiting": waiting,
+        "triggers": item.triggers,
+        "file": shown_path(root, item.file),
+    }
+
+
+def _cells(row: dict[str, Any]) -> tuple[str, ...]:
+    status = row["status"] + _NOTES.get(row["waiting"], "")
+    status += ", strict" if row["enforcement"] == "strict" else ""
+    return f"{row['kind']}/{row['name']}", status, ", ".join(row["paths"]) or "/", row["title"]

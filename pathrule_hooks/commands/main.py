@@ -1,0 +1,60 @@
+"""The `pathrule` command. A verb's module is imported only when that verb runs."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from pathrule_hooks import __version__
+from pathrule_hooks.errors import PathruleError
+
+VERBS = {
+    "Write knowledge": ("init", "add", "import", "enrich", "check"),
+    "Approve what agents propose": ("review", "approve", "reject"),
+    "See what agents get": ("list", "read", "context", "explain", "session"),
+    "Connect clients": ("install", "uninstall", "doctor", "compile", "mcp", "hook"),
+}
+
+
+class _Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [verb for verbs in VERBS.values() for verb in verbs]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = "import_" if cmd_name == "import" else cmd_name
+        command: click.Command = importlib.import_module(f"{__package__}.{module}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, verbs in VERBS.items():
+            commands = [(verb, self.get_command(ctx, verb)) for verb in verbs]
+            with formatter.section(heading):
+                formatter.write_dl([(v, c.get_short_help_str(66)) for v, c in commands if c])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except PathruleError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from None
+
+
+@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="pathrule")
+def _pathrule() -> None:
+    """Give coding agents the team knowledge that matters for each prompt and path."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    _pathrule(prog_name="pathrule")

@@ -1,0 +1,38 @@
+import os
+
+import click
+
+from pathrule_hooks.knowledge.workspace import require_root
+
+
+@click.command("mcp")
+@click.option("--http", "over_http", is_flag=True, help="Serve the read tools at /mcp.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True)
+@click.option(
+    "--allow-host",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="A name that callers reach the server by. Repeatable.",
+)
+def command(over_http: bool, host: str, port: int, names: tuple[str, ...]) -> None:
+    """Serve MCP over stdio, or over HTTP for other machines.
+
+    Over HTTP, callers must send the bearer token in PATHRULE_TOKEN if it is set. It must be set
+    for any address but loopback.
+    """
+    if not over_http:
+        from pathrule_hooks.server import stdio
+
+        stdio.serve()
+        return
+    from pathrule_hooks.commands.common import use_index
+    from pathrule_hooks.server import http
+
+    root, token = require_root(), os.environ.get("PATHRULE_TOKEN", "").strip()
+    use_index(root, lambda _index: None)
+    listener = http.listen(host, port, token)
+    address = f"[{host}]" if ":" in host else host
+    click.echo(f"Serving {root} at http://{address}:{listener.getsockname()[1]}/mcp", err=True)
+    http.serve(root, listener, token, [address, *names])

@@ -1,0 +1,15 @@
+import click
+
+from pathrule_hooks.commands.common import use_index
+from pathrule_hooks.knowledge.workspace import require_root
+from pathrule_hooks.server.answers import find_entry, full_text
+
+
+@click.command("read")
+@click.argument("name")
+def command(name: str) -> None:
+    """Print one approved item in full, by name, kind/name or title."""
+    root = require_root()
+    click.echo(
+        use_index(root, lambda ix: full_text(ix, find_entry(ix, root, name, preferences=True)))
+    )

@@ -1,0 +1,15 @@
+import click
+
+from pathrule_hooks.knowledge.approval import find_waiting
+from pathrule_hooks.knowledge.workspace import find_root
+
+
+@click.command("reject")
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+def command(names: tuple[str, ...]) -> None:
+    """Reject what waits under this name, for good."""
+    root = find_root(".")
+    for name in names:
+        waiting = find_waiting(root, name)
+        waiting.reject()
+        click.echo(f"Rejected {waiting.item.key} ({waiting.reason})")

@@ -1,0 +1,127 @@
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+import orjson
+
+from pathrule_hooks.commands.common import counted, json_option, print_json, print_table
+from pathrule_hooks.delivery.model import WHOLE
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.session.store import HISTORY, SessionStore, recent_sessions
+
+Entry = dict[str, Any]
+
+_LISTED = 20
+_LOSSES = {
+    "forgotten": "compacted or cleared away",
+    "rewound": "rewound away",
+    "dropped": "dropped before the model saw it",
+}
+
+
+@click.command("session")
+@click.argument("identifier", metavar="[ID]", required=False)
+@click.option("--list", "listing", is_flag=True, help="List recent sessions.")
+@json_option
+def command(identifier: str | None, listing: bool, as_json: bool) -> None:
+    """Show what a session was given, event by event.
+
+    Without an ID, or the start of one, it is the session that runs this command, or else the
+    latest one in this workspace.
+    """
+    stores = [store for store in recent_sessions() if Path(store.folder, HISTORY).exists()]
+    if listing:
+        _print_sessions([_summary(store) for store in stores[:_LISTED]], as_json)
+        return
+    summary = _summary(_choose(stores, identifier))
+    if as_json:
+        print_json(summary)
+        return
+    click.echo(f"Session {summary['session']} ({summary['client']}) in {summary['folder']}\n")
+    rows = [row for event in summary["events"] for row in _rows(event)]
+    print_table(("Time", "Event", "Sent", "Tokens", "Item"), rows)
+    click.echo(
+        f"\n{counted(summary['tokens'], 'token')} were delivered. Loading everything would have "
+        f"cost {summary['tokens_for_everything']:,} in {counted(summary['contexts'], 'context')}."
+    )
+
+
+def _choose(stores: list[SessionStore], identifier: str | None) -> SessionStore:
+    own = os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("CODEX_SESSION_ID")
+    for wanted in filter(None, [identifier or own]):
+        exact = [store for store in stores if store.folder == SessionStore(wanted).folder]
+        found = exact or [store for store in stores if _name(store).startswith(wanted)]
+        if len(found) == 1:
+            return found[0]
+        if identifier:
+            cause = f"{len(found)} sessions start with `{wanted}`"
+            raise PathruleError(cause, "`pathrule session --list` shows recent ones.")
+    root = find_root(".")
+    for store in stores:
+        if root in (None, store.last_root()):
+            return store
+    raise PathruleError("no session has been given anything here", "Try `pathrule doctor`.")
+
+
+def _summary(store: SessionStore) -> Entry:
+    events = _history(store)
+    sent = [event for event in events if "items" in event]
+    # A subagent, and a context after a compaction, would each have loaded everything again.
+    contexts = len({event["agent"] for event in sent})
+    contexts += sum(event.get("lost") == "forgotten" for event in events)
+    return {
+        "session": _name(store),
+        "client": sent[-1]["client"] if sent else "",
+        "folder": os.fsencode(store.start()).decode(errors="replace"),
+        "tokens": sum(event["tokens"] for event in sent),
+        "contexts": contexts,
+        "tokens_for_everything": contexts * (sent[-1]["everything"] if sent else 0),
+        "events": events,
+    }
+
+
+def _history(store: SessionStore) -> list[Entry]:
+    events = []
+    for line in Path(store.folder, HISTORY).read_bytes().splitlines():
+        try:
+            event = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            continue  # a hook was killed while writing it
+        if isinstance(event, dict) and {"time", "event", "agent"} <= event.keys():
+            events.append(event)
+    return events
+
+
+def _rows(event: Entry) -> list[tuple[object, ...]]:
+    name = event["event"] + (f" (agent {event['agent'][-6:]})" if event["agent"] else "")
+    opening = (_clock(event["time"]), name)
+    if "lost" in event:
+        return [
+            (*opening, "lost", "", f"{counted(event['blocks'], 'block')} {_LOSSES[event['lost']]}")
+        ]
+    items = sorted(event["items"], key=lambda item: item[1] != WHOLE)
+    return [
+        (*(("", "") if position else opening), form, tokens, key)
+        for position, (key, form, tokens) in enumerate(items)
+    ]
+
+
+def _print_sessions(summaries: list[Entry], as_json: bool) -> None:
+    if as_json:
+        print_json([{k: v for k, v in summary.items() if k != "events"} for summary in summaries])
+        return
+    print_table(
+        ("Session", "Client", "Tokens", "Folder"),
+        ((s["session"], s["client"], s["tokens"], s["folder"]) for s in summaries),
+    )
+
+
+def _name(store: SessionStore) -> str:
+    return os.path.basename(store.folder)
+
+
+def _clock(moment: float) -> str:
+    return time.strftime("%b %d %H:%M:%S", time.localtime(moment))

@@ -1,0 +1,98 @@
+"""Knowledge that still parses but has gone bad."""
+
+import os
+from collections import Counter
+from functools import cached_property
+
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.git import changed_paths, project_files
+from pathrule_hooks.knowledge.findings import changed_files
+from pathrule_hooks.knowledge.items import Item
+from pathrule_hooks.knowledge.kinds import FOLDERS, PREFERENCE, SHARED_KINDS
+from pathrule_hooks.knowledge.problems import Problem, shown_path
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.scope import Scope, has_wildcard, segments_of
+from pathrule_hooks.knowledge.similarity import near_duplicates
+
+_RENAMING_COMMITS = 300
+
+
+def ignored_files(scan: Scan) -> list[Problem]:
+    folders = ", ".join(f"{FOLDERS[kind]}/" for kind in SHARED_KINDS)
+    message = f"it is not read. Knowledge is a .md file in {folders}."
+    return [Problem(shown_path(scan.root, path), 0, message) for path in scan.ignored]
+
+
+def rot(root: str, items: list[Item]) -> list[Problem]:
+    shared = [item for item in items if item.kind != PREFERENCE]
+    tree = _Tree(root)
+    found: list[tuple[Item, str]] = []
+    for item in shared:
+        if changed := changed_files(root, item.files):
+            found.append((item, f"it is stale and withheld: {', '.join(changed)} changed since."))
+        for path in item.paths:
+            if not path.startswith("!") and not tree.has(path):
+                moved = tree.new_place(path)
+                hint = f"It was renamed to `{moved}`." if moved else "Correct or remove it."
+                found.append((item, f"the path `{path}` matches no file. {hint}"))
+    found += [
+        (item, f"it is a near duplicate of {twin.key}. Merge them.")
+        for item, twin in near_duplicates(shared)
+    ]
+    return [Problem(shown_path(root, item.file), 0, message) for item, message in found]
+
+
+class _Tree:
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._files = [segments_of(path) for path in project_files(root)]
+        self._starts = {file[:depth] for file in self._files for depth in range(len(file) + 1)}
+        self._answers: dict[str, bool] = {}
+
+    def has(self, pattern: str) -> bool:
+        if pattern not in self._answers:
+            scope = Scope.of([pattern])
+            self._answers[pattern] = (
+                not self._starts.isdisjoint(scope.included)
+                or (has_wildcard(pattern) and any(map(scope.covers, self._files)))
+                or self._is_ignored_but_there(pattern)
+            )
+        return self._answers[pattern]
+
+    def new_place(self, pattern: str) -> str | None:
+        """Where git saw the pattern's files go, through any number of renames."""
+        parts = pattern.split("/")
+        depth = next((at for at, part in enumerate(parts) if set(part) & set("*?{")), len(parts))
+        places: Counter[str] = Counter()
+        for old in self._renames if depth else ():
+            segments = old.split("/")
+            if segments[:depth] == parts[:depth]:
+                new = self._latest(old).split("/")
+                start = new[: len(new) - (len(segments) - depth)]
+                places["/".join(start + parts[depth:])] += bool(start)
+        return next(
+            (place for place, count in places.most_common() if count and self.has(place)), None
+        )
+
+    def _is_ignored_but_there(self, pattern: str) -> bool:
+        path = f"{self._root}/{pattern}"
+        return os.path.isfile(path) or any(names for _, _, names in os.walk(path))
+
+    def _latest(self, path: str) -> str:
+        seen = {path}
+        while self._renames.get(path, path) not in seen:
+            path = self._renames[path]
+            seen.add(path)
+        return path
+
+    @cached_property
+    def _renames(self) -> dict[str, str]:
+        history = ("log", f"-{_RENAMING_COMMITS}", "--reverse", "--format=")
+        try:
+            return {
+                old: new
+                for arguments in (history, ("diff", "HEAD"))
+                for _, old, new in changed_paths(self._root, *arguments, "--diff-filter=R")
+            }
+        except PathruleError:
+            return {}
