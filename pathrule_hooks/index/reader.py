@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import _sqlite3  # `sqlite3` adds only date adapters, and the cost of importing `datetime`
 import marshal
 import os
 
 from pathrule_hooks import __version__, folders
 from pathrule_hooks.delivery.model import Entry, Knowledge
 from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks.index import sqlite
 from pathrule_hooks.knowledge.kinds import KINDS
 from pathrule_hooks.knowledge.scope import Scope, Segments
 
@@ -40,8 +40,8 @@ def connect(path: str) -> Connection:
     """A finished index is replaced and never changed, so reading needs no lock and no write."""
     quoted = os.fsencode(path).replace(b"%", b"%25").replace(b"?", b"%3f").replace(b"#", b"%23")
     try:
-        return _sqlite3.connect(b"file:" + quoted + b"?immutable=1&mode=ro", uri=True)
-    except _sqlite3.Error as error:
+        return sqlite.connect(b"file:" + quoted + b"?immutable=1&mode=ro", uri=True)
+    except sqlite.Error as error:
         raise IndexDamaged(str(error)) from error
 
 
@@ -157,7 +157,7 @@ class Index(Knowledge):
     def rows(self, statement: str, *values: object) -> list[Any]:
         try:
             return self._connection.execute(statement, values).fetchall()
-        except (_sqlite3.Error, UnicodeDecodeError) as error:
+        except (sqlite.Error, UnicodeDecodeError) as error:
             raise IndexDamaged(str(error)) from error
 
     def _load(self, column: str, values: Iterable[object]) -> list[Entry]:

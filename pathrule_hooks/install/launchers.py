@@ -1,6 +1,7 @@
 """The folder that clients run our hooks from. Its commands stay the same across upgrades."""
 
 import importlib.util
+import marshal
 import os
 import py_compile
 import re
@@ -20,6 +21,7 @@ from pathrule_hooks.server.tools import READ_TOOLS
 _PACKAGE = Path(pathrule_hooks.__file__).parent
 # Isolated, without `site`, and with UTF-8 file names whatever the locale.
 _FLAGS = ["-I", "-S", "-X", "utf8"]
+_BUNDLED = ("", "knowledge", "index", "delivery", "clients", "session")
 _BROKEN = (
     '{"systemMessage": "Pathrule cannot start, so no team knowledge is delivered. '
     'Run install.sh or pathrule install again."}'
@@ -44,15 +46,13 @@ def wiring(client: str) -> Wiring:
 
 
 def write() -> None:
+    _save(_bundle_path(), _bundle(), 0o644)
     for script in shipped_hooks().glob("*.py"):
-        text = script.read_text("utf-8")
-        data = (_filled_in(text) if script.stem == "launcher" else text).encode()
-        copy = folder() / script.name
-        if not copy.is_file() or copy.read_bytes() != data:
-            save_user_file(copy, data, 0o755)
-            if script.stem == "launcher":
-                # Python's own staleness check misses a rewrite within the same second.
-                py_compile.compile(str(copy))
+        if script.stem != "launcher":
+            _save(folder() / script.name, script.read_bytes(), 0o755)
+        elif _save(folder() / script.name, _filled_in(script.read_text("utf-8")).encode(), 0o644):
+            # Python's own staleness check misses a rewrite within the same second.
+            py_compile.compile(str(folder() / script.name))
     link = folder() / "python"
     if not link.is_symlink() or os.readlink(link) != _interpreter():
         draft = link.with_name(".python")
@@ -63,6 +63,28 @@ def write() -> None:
 
 def remove() -> None:
     shutil.rmtree(folder(), ignore_errors=True)
+
+
+def _save(file: Path, data: bytes, mode: int) -> bool:
+    is_different = not file.is_file() or file.read_bytes() != data
+    if is_different:
+        save_user_file(file, data, mode)
+    return is_different
+
+
+def _bundle_path() -> Path:
+    return folder() / "modules.bundle"
+
+
+def _bundle() -> bytes:
+    """The compiled code of the layers that a hook can reach, as `launcher.Bundle` reads it."""
+    modules = {}
+    for source in sorted(file for layer in _BUNDLED for file in (_PACKAGE / layer).glob("*.py")):
+        name = ".".join(source.relative_to(_PACKAGE.parent).with_suffix("").parts)
+        code = compile(source.read_bytes(), source, "exec", dont_inherit=True, optimize=2)
+        entry = (str(source), source.stat().st_ctime_ns, marshal.dumps(code))
+        modules[name.removesuffix(".__init__")] = entry
+    return marshal.dumps(modules)
 
 
 def _hook_command(client: str, event: str) -> str:
@@ -89,6 +111,7 @@ def _filled_in(launcher: str) -> str:
     blanks = {
         "IMPORT_PATH": list(dict.fromkeys([*(str(origin.parent) for origin in origins), *sites])),
         "FOLDERS": vars(folders.current()),
+        "BUNDLE": str(_bundle_path()),
         "PYTHON_VERSION": tuple(sys.version_info[:2]),
     }
     return re.sub(

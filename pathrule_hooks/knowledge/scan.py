@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from stat import S_ISDIR, S_ISLNK, S_ISREG
+from stat import S_ISDIR, S_ISREG
 
 from pathrule_hooks import folders
 from pathrule_hooks.errors import PathruleError
@@ -133,20 +133,21 @@ class Scan:
                 continue
             try:
                 status = lstat(name, dir_fd=descriptor)
-                if S_ISLNK(status.st_mode):
-                    if self._leaves(f"{folder}/{name}", boundary):
+                # This loop is most of a hook's work, so the usual case comes first and inline.
+                if not (S_ISREG(status.st_mode) and name[-3:] == ".md"):
+                    path = f"{folder}/{name}"
+                    if self._leaves(path, boundary):
                         continue
-                    status = os.stat(name, dir_fd=descriptor)
+                    status = os.stat(path)
+                    if S_ISDIR(status.st_mode):
+                        inner.append(name)
+                        continue
+                    if not (S_ISREG(status.st_mode) and name.lower().endswith(SUFFIXES)):
+                        self.ignored.append(path)
+                        continue
+                stamps[name] = status.st_ctime_ns + status.st_size + status.st_ino
             except OSError as error:
                 self.skipped.append((f"{folder}/{name}", f"cannot be read ({error.strerror})"))
-                continue
-            if S_ISREG(status.st_mode) and (name[-3:] == ".md" or name.lower().endswith(SUFFIXES)):
-                # The same sum as in `stamp_of`, inline because this loop is most of a hook's work.
-                stamps[name] = status.st_ctime_ns + status.st_size + status.st_ino
-            elif S_ISDIR(status.st_mode):
-                inner.append(name)
-            else:
-                self.ignored.append(f"{folder}/{name}")
         return stamps, inner
 
     def _leaves(self, path: str, boundary: str | None) -> bool:
