@@ -30,7 +30,7 @@ def explain(
         dict.fromkeys((e.id for e in shortlist.preferences), "a preference of yours")
         | dict.fromkeys((e.id for e in shortlist.close), "attached at or near a named path")
         | dict.fromkeys((e.id for e in shortlist.relevant), "matches the prompt")
-        | dict.fromkeys((e.id for e in shortlist.rules), "a rule that covers the focus")
+        | dict.fromkeys(shortlist.rules, "a rule that covers the focus")
     )
     reasons = []
     for entry in entries:

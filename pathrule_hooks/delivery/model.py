@@ -43,11 +43,13 @@ class Focus:
 
 
 class Query:
-    """A prompt's words. `request` is what the person wrote, when logs or code came with it."""
+    """A prompt's words; and for a long prompt, those of each sentence that a person wrote."""
 
-    def __init__(self, words: Sequence[Word] = (), request: Sequence[Word] = ()) -> None:
+    def __init__(
+        self, words: Sequence[Word] = (), sentences: Sequence[Sequence[Word]] = ()
+    ) -> None:
         self.words = words
-        self.request = request
+        self.sentences = sentences
 
 
 class Task:

@@ -25,6 +25,8 @@ from pathrule_hooks.knowledge.kinds import RULE, SKILL
 # The part of a block that may go to titles or withdrawals while bodies still wait.
 _LIST_SHARE = 0.4
 _TOPIC_ITEMS = 12
+# More than a block can name. Any beyond these are counted, and move up as others are sent.
+_RULES_WEIGHED = 120
 _COUNT = "count"
 
 
@@ -44,6 +46,7 @@ class _Selection:
         self.packer = Packer(budget)
         self.binding = self.shortlist.reach.covering[RULE]
         self.title_texts: dict[str, str] = {}
+        self.unweighed_rules = 0
 
     def make(self) -> AgentIR:
         shortlist = self.shortlist
@@ -77,7 +80,15 @@ class _Selection:
 
     def _due_rules(self) -> list[Entry]:
         """A tool call that touched nothing brings only rules that were never mentioned."""
-        rules, task = self.shortlist.rules, self.task
+        numbers, task = self.shortlist.rules, self.task
+        if len(numbers) > _RULES_WEIGHED:
+            had = self.knowledge.entries_by_key(
+                k for k in self.delivered.whole if k.startswith(RULE)
+            )
+            sent = {entry.id for entry in had.values() if self.delivered.has_whole(entry)}
+            numbers = [number for number in numbers if number not in sent]
+        rules = self.shortlist.fetch(numbers[:_RULES_WEIGHED])
+        self.unweighed_rules = len(numbers) - len(rules)
         if task.occasion != TOOL:
             return rules
         touched = [place.segments for place in task.focus if place.origin == FRESH]
@@ -104,8 +115,9 @@ class _Selection:
         everything = rules + others + preferences
         if self._all_fit(everything):
             return
-        if sum(not self.delivered.has_title(rule) for rule in rules) > 1:
-            self.packer.place(_COUNT, RULE, _COUNT, framing_cost(block.more_rules(len(rules))))
+        unnamed = self.unweighed_rules + sum(not self.delivered.has_title(r) for r in rules)
+        if unnamed > 1:
+            self.packer.place(_COUNT, RULE, _COUNT, framing_cost(block.more_rules(unnamed)))
         if self.task.occasion == START:
             # A first prompt is about to say which rules matter.
             self._title_then_send(preferences, preferences)
@@ -189,6 +201,7 @@ class _Selection:
     def _count_rest(self, selection: AgentIR, rules: list[Entry], more_titles: int) -> None:
         places = self.packer.places
         unnamed = sum(r.key not in places and not self.delivered.has_title(r) for r in rules)
+        unnamed += self.unweighed_rules
         self.packer.remove(_COUNT)
         cost = framing_cost(block.more_rules(unnamed))
         if unnamed and self.packer.place(_COUNT, RULE, _COUNT, cost):

@@ -39,11 +39,11 @@ class Shortlist:
         self.relevant = self._past_threshold()
         self.rules = self._covering_rules()
         self.close = self._close_items()
-        self.preferences = self._fetch(
+        self.preferences = self.fetch(
             [] if task.occasion == REQUEST else sorted(self.reach.covering[PREFERENCE])
         )
         self.skills = self._also_applicable([SKILL], set(), _SKILLS)[0]
-        listed = {entry.id for entry in (*self.relevant, *self.close, *self.rules)}
+        listed = {entry.id for entry in (*self.relevant, *self.close)} | set(self.rules)
         limit = _REQUESTED_TITLES if task.occasion == REQUEST else TITLES
         self.titles, self.more_titles = self._also_applicable(self._background, listed, limit)
 
@@ -63,7 +63,7 @@ class Shortlist:
             if room.get(kind):
                 room[kind] -= 1
                 chosen.append(number)
-        return [entry for entry in self._fetch(chosen) if self.reach.applies(entry)]
+        return [entry for entry in self.fetch(chosen) if self.reach.applies(entry)]
 
     def _past_threshold(self) -> list[Entry]:
         by_kind: dict[str, list[Entry]] = {}
@@ -78,14 +78,15 @@ class Shortlist:
         ]
         return [entry for entry in self.matches if entry in passed]
 
-    def _covering_rules(self) -> list[Entry]:
+    def _covering_rules(self) -> list[int]:
+        """Ids, since thousands can cover the focus and a block has room for few."""
         nearness = self.reach.covering[RULE]
         self._nearest = max(nearness.values(), default=0)
-        plain = {entry.id for entry in self.relevant}
-        weak = {entry.id: self.scores[entry.id] for entry in self.matches}
-        return self._fetch(
-            sorted(nearness, key=lambda n: (n not in plain, -nearness[n], -weak.get(n, 0.0), n))
-        )
+        matched = [entry.id for entry in self.matches if entry.id in nearness]
+        plain = [entry.id for entry in self.relevant if entry.id in nearness]
+        # Sorting is stable: among equally near rules, better matches and then lower ids lead.
+        ranked = list(dict.fromkeys(matched + sorted(nearness)))
+        return list(dict.fromkeys(plain + sorted(ranked, key=nearness.__getitem__, reverse=True)))
 
     def _close_items(self) -> list[Entry]:
         ranked = sorted(
@@ -94,7 +95,7 @@ class Shortlist:
             for number in self.reach.close.intersection(self.reach.covering[kind])
         )
         relevant = {entry.id for entry in self.relevant}
-        return self._fetch([row[-1] for row in ranked[:_CLOSE_ITEMS] if row[-1] not in relevant])
+        return self.fetch([row[-1] for row in ranked[:_CLOSE_ITEMS] if row[-1] not in relevant])
 
     def _also_applicable(
         self, kinds: list[str], listed: set[int], limit: int
@@ -112,9 +113,9 @@ class Shortlist:
         matched = [e for e in self.matches if e.kind in titled_kinds and e.id not in listed]
         rest = sorted(covering.keys() - listed - {entry.id for entry in matched})
         rest.sort(key=covering.__getitem__, reverse=True)
-        chosen = matched[:limit] + self._fetch(rest[: max(limit - len(matched), 0)])
+        chosen = matched[:limit] + self.fetch(rest[: max(limit - len(matched), 0)])
         return chosen, len(matched) + len(rest) - len(chosen)
 
-    def _fetch(self, numbers: list[int]) -> list[Entry]:
+    def fetch(self, numbers: list[int]) -> list[Entry]:
         entries = self._knowledge.entries(numbers)
         return [entries[number] for number in numbers if number in entries]

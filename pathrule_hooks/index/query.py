@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathrule_hooks.delivery.model import Query
+from pathrule_hooks.delivery.ranking import LONG_PROMPT
 from pathrule_hooks.index.languages import FOLLOW_UP, FOLLOW_UP_OPENERS, language_of
 from pathrule_hooks.index.terms import meaningful, stem, words_of
 
@@ -12,7 +13,9 @@ if TYPE_CHECKING:
     from pathrule_hooks.index.reader import Index
 
 _END_LENGTH = 2000
-_REQUEST_LINES = 3
+_LINE_LENGTH = 200
+_END_SENTENCES = 4
+_NO_DIGITS = dict.fromkeys(b"0123456789")
 _FOLLOW_UP_WORDS = 20
 _REPAIRS = 8
 REPAIRABLE_LENGTHS = range(5, 21)
@@ -22,27 +25,27 @@ def ends_of(prompt: str) -> str:
     """People put the request before or after what they paste, so a long middle is left out."""
     if len(prompt) <= 2 * _END_LENGTH:
         return prompt
-    return f"{prompt[:_END_LENGTH]}\n{prompt[-_END_LENGTH:]}"
+    start, end = prompt[:_END_LENGTH], prompt[-_END_LENGTH:]
+    # Half a line of a log would pass for a sentence.
+    start_cut, end_cut = start.rfind("\n", -_LINE_LENGTH), end.find("\n", 0, _LINE_LENGTH)
+    return f"{start[:start_cut]}\n{end[end_cut + 1 :]}"
 
 
 def make_query(index: Index, prompt: str) -> Query:
     text = ends_of(prompt)
-    found = words_of(text)
-    asked = words_of(_request_in(text))
-    language = language_of(asked or found)
-    words = {
-        word: tuple(sorted({stem(word, each) for each in index.languages}))
-        for word in meaningful(list(dict.fromkeys(asked + found)), language)
-    }
+    sentences = [words_of(sentence) for sentence in _sentences_in(text)]
+    written = [word for sentence in sentences for word in sentence]
+    found = list(dict.fromkeys(written + words_of(text)))
+    found = meaningful(found, language_of(written or found))
+    words = {word: _stems(index, word) for word in found}
     known = index.postings({term for stems in words.values() for term in stems})
     unknown = [w for w, stems in words.items() if not any(term in known for term in stems)]
     for word in [w for w in unknown if len(w) in REPAIRABLE_LENGTHS and w.isalpha()][:_REPAIRS]:
-        repaired = _repair(index, word)
-        if repaired:
-            words[word] = tuple(sorted({stem(repaired, each) for each in index.languages}))
-    request = _distinct([words[word] for word in asked if word in words])
+        words[word] = _stems(index, _repair(index, word) or word)
     everything = _distinct(list(words.values()))
-    return Query(everything, request if len(request) < len(everything) else ())
+    parts = [_distinct([words[word] for word in part if word in words]) for part in sentences]
+    is_long = len(everything) > LONG_PROMPT
+    return Query(everything, [part for part in parts if len(part) > 1] if is_long else ())
 
 
 def is_follow_up(prompt: str) -> bool:
@@ -57,21 +60,31 @@ def spelling_groups(word: str) -> tuple[str, str]:
     return f"{word[:2]}-", f"-{word[-2:]}"
 
 
-def _request_in(text: str) -> str:
-    """The sentences at either end of a prompt that has logs or code in it."""
+def _sentences_in(text: str) -> list[str]:
+    """What a person wrote, as against pasted. The first and last few, if there are many."""
     lines = [line for line in text.split("\n") if line.strip()]
-    if len(lines) <= _REQUEST_LINES:
-        return ""
-    ends = dict.fromkeys(lines[:_REQUEST_LINES] + lines[-_REQUEST_LINES:])
-    return "\n".join(line for line in ends if _is_sentence(line))
+    shapes: dict[str, int] = {}
+    for line in lines:
+        shape = line.translate(_NO_DIGITS)
+        shapes[shape] = shapes.get(shape, 0) + 1
+    prose = [line for line in lines if shapes[line.translate(_NO_DIGITS)] == 1 and _is_prose(line)]
+    joined = "\n".join(prose)
+    for ending in (". ", "? ", "! ", "。", "？"):
+        joined = joined.replace(ending, "\n")
+    sentences = joined.split("\n")
+    return list(dict.fromkeys(sentences[:_END_SENTENCES] + sentences[-_END_SENTENCES:]))
 
 
-def _is_sentence(line: str) -> bool:
-    if line[0] in " \t$[{" or line[0].isdigit() or line.rstrip()[-1] in ";{}":
+def _is_prose(line: str) -> bool:
+    if line[0] in " \t$[{" or line[:2].isdigit() or line.rstrip()[-1] in ";{}":
         return False
     tokens = line.split()
     plain = sum(token.strip(".,:?!()").replace("'", "").isalpha() for token in tokens)
-    return plain >= 0.7 * len(tokens) and (len(tokens) > 2 or not line.isascii())
+    return plain >= 0.6 * len(tokens) and (len(tokens) > 2 or not line.isascii())
+
+
+def _stems(index: Index, word: str) -> Word:
+    return tuple(sorted({stem(word, language) for language in index.languages}))
 
 
 def _repair(index: Index, word: str) -> str | None:

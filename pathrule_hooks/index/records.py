@@ -29,6 +29,7 @@ class Record(NamedTuple):
     text: str
     language: str
     terms: dict[str, int]
+    title_terms: tuple[str, ...]
     trigger_terms: dict[str, int]
     words: str
     # Type, pattern and message of each active constraint.
@@ -63,6 +64,7 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
         text=text,
         language=language,
         terms=_count_stems(own, language),
+        title_terms=tuple(_count_stems(meaningful(words_of(item.title), language), language)),
         trigger_terms=_count_stems(situations, language),
         words=" ".join(sorted(filter(_is_spelled, {*own, *situations}))),
         constraints=[(c.type, c.pattern, c.explanation) for c in item.active_constraints],

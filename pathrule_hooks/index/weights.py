@@ -5,6 +5,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from pathrule_hooks.delivery import ranking
 from pathrule_hooks.index.records import Record
 
 K1 = 1.2
@@ -12,9 +13,14 @@ B = 0.75
 TRIGGER_WEIGHT = 2
 # Triggers lift chance matches too. Scaling them back lets one threshold serve items with and
 # without them, so that adding triggers to some items does not hide the others.
-TRIGGERED_SCALE = 0.55 / 0.675
+TRIGGERED_SCALE = 0.86
 # In a handful of items, a word that they all share is still a rare word.
 _SMALLEST_COLLECTION = 30
+# A term in more items than this says little, so only the items where it weighs most are kept.
+_MAX_POSTINGS = 1000
+# A prompt that is an item's title matches it, however common each of the words is.
+_TELLING_TITLE = 3
+_TITLE_MARGIN = 1.05
 
 
 def postings(records: list[Record]) -> Iterator[tuple[str, bytes, bytes]]:
@@ -30,7 +36,12 @@ def postings(records: list[Record]) -> Iterator[tuple[str, bytes, bytes]]:
                 numbers[term].append(number)
                 weights[term].append(weight)
     for term in sorted(numbers):
-        yield term, numbers[term].tobytes(), weights[term].tobytes()
+        kept, kept_weights = numbers[term], weights[term]
+        if len(kept) > _MAX_POSTINGS:
+            best = sorted(range(len(kept)), key=kept_weights.__getitem__)[-_MAX_POSTINGS:]
+            kept = array("I", [kept[at] for at in best])
+            kept_weights = array("f", [kept_weights[at] for at in best])
+        yield term, kept.tobytes(), kept_weights.tobytes()
 
 
 def _weigh(group: dict[int, Record]) -> Iterator[tuple[int, dict[str, float]]]:
@@ -48,10 +59,11 @@ def _weigh(group: dict[int, Record]) -> Iterator[tuple[int, dict[str, float]]]:
         for term, count in record.trigger_terms.items():
             counts[term] = counts.get(term, 0) + TRIGGER_WEIGHT * count
         items_with, scale = (anywhere, TRIGGERED_SCALE) if record.trigger_terms else (in_text, 1)
-        yield (
-            number,
-            {t: scale * tf / (K1 + tf) * rarity[items_with[t]] for t, tf in counts.items()},
-        )
+        weighted = {t: scale * tf / (K1 + tf) * rarity[items_with[t]] for t, tf in counts.items()}
+        if len(record.title_terms) >= _TELLING_TITLE:
+            least = _TITLE_MARGIN * ranking.weight_to_pass(len(record.title_terms))
+            weighted |= {term: max(weighted[term], least) for term in record.title_terms}
+        yield number, weighted
 
 
 def _idf(count: int, size: int) -> float:
