@@ -13,6 +13,8 @@ from pathrule_hooks.knowledge.text import outside_fences, trim_blank_lines
 _FENCE = re.compile(r"\s*(?:-{3,}|[—–][—–-]*)\s*")
 _KEY = re.compile(r"""["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](.*)""")
 _DECISIVE = re.compile(r"""\W*(?:paths?|globs?|apply_?to|status)["']?\s*[:=：]\s*(.*)""", re.I)
+_LOOSE_FENCE = re.compile(r"\s*(?:[-+—–]{2,}|\{|<!--)\s*")
+_FIELD_LIKE = re.compile(r"""\s*(?:- |["']?[\w-]+["']?\s*[:=])""")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff")) | dict.fromkeys(
     map(ord, "\u00a0\u202f\u3000"), " "
 )
@@ -89,10 +91,6 @@ def is_filler(text: str) -> bool:
     return text.lstrip()[:1] in ("", "#")
 
 
-def decides_scope_or_status(text: str) -> bool:
-    return _DECISIVE.fullmatch(text) is not None
-
-
 def _is_open(last: Field) -> bool:
     written = " ".join([last.inline, *(text for _, text in last.nested)]).strip()
     is_open_quote = written[:1] in ("'", '"') and written.count(written[0]) == 1
@@ -115,13 +113,19 @@ def _refuse_stray_keys(lines: list[str], start: int) -> None:
     wraps_front_matter = fenced and any(_FENCE.fullmatch(line) for line in top[1:3])
     in_header = True
     for at, line in enumerate(top) if wraps_front_matter else outside_fences(top):
-        if re.fullmatch(r"\s*(?:[-+—–]{2,}|\{|<!--)\s*", line):
+        is_key = _DECISIVE.fullmatch(line) and not line.lstrip().startswith("*")
+        if _LOOSE_FENCE.fullmatch(line):
             in_header = True
-        elif in_header and decides_scope_or_status(line) and not line.lstrip().startswith("*"):
+        elif is_key and (in_header or _leads_to_fence(top[at:])):
             raise Unreadable(
                 start + at + 1,
                 f"`{line.strip()[:40]}` looks like front matter, but is not at the top of the file",
                 "Start the file with the fields between two lines of `---`.",
             )
-        elif line.strip() and not re.match(r"""\s*(?:- |["']?[\w-]+["']?\s*[:=])""", line):
+        elif line.strip() and not _FIELD_LIKE.match(line):
             in_header = False
+
+
+def _leads_to_fence(lines: list[str]) -> bool:
+    after_fields = next((line for line in lines if not _FIELD_LIKE.match(line)), "")
+    return _LOOSE_FENCE.fullmatch(after_fields) is not None

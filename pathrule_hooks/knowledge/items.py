@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from dataclasses import dataclass, field
 
 from pathrule_hooks.knowledge import front_matter, values
@@ -31,6 +32,10 @@ SPELLINGS = {
 _MEANING = {spelling: key for key, spellings in SPELLINGS.items() for spelling in spellings}
 _OTHER_WORDS = dict.fromkeys(("scope", "folder", "folders", "directory", "dir", "file"), "paths")
 _OTHER_WORDS |= {"appliesto": "paths", "filepaths": "paths", "state": "status"}
+_RUN_ON = {
+    "paths": r"""^(?!["'].*["']$).*(?:paths?|globs):\s*(?:\[.*\]|\S*[/*]\S*)$""",
+    "status": r"""^(?!["'].*["']$).*status:\s*(?:proposed|rejected|archived)$""",
+}
 # Keys of other tools that only look like ours.
 _FOREIGN = ("name", "date", "tags", "alwaysapply", "metadata", "patterns", "stack")
 
@@ -145,7 +150,8 @@ def _known_fields(document: Document, kind: str, faults: list[Unreadable]) -> di
         if key and key not in fields:
             fields[key] = found
     for found in document.fields:
-        meant = _probably_meant(found.key, kind)
+        _refuse_run_on(found, fields)
+        meant = _probably_split(found) or _probably_meant(found.key, kind)
         if meant is None:
             continue
         fault = Unreadable(
@@ -162,8 +168,30 @@ def _probably_meant(key: str, kind: str) -> str | None:
         return "paths"
     if key in _MEANING or key in _FOREIGN:
         return None
-    near = difflib.get_close_matches(key, _MEANING, n=1, cutoff=0.75)
-    return _OTHER_WORDS.get(key) or (_MEANING[near[0]] if near else None)
+    return _OTHER_WORDS.get(key) or _nearest_key(key)
+
+
+def _probably_split(found: Field) -> str | None:
+    """A stray colon in a key, as in `p:aths: api`."""
+    rest, colon, _ = found.inline.partition(":")
+    is_split = colon and rest.isalpha() and found.key not in _MEANING
+    return _nearest_key(found.key + rest.lower()) if is_split else None
+
+
+def _nearest_key(word: str) -> str | None:
+    near = difflib.get_close_matches(word, _MEANING, n=1, cutoff=0.75)
+    return _MEANING[near[0]] if near else None
+
+
+def _refuse_run_on(found: Field, fields: dict[str, Field]) -> None:
+    """A lost line break leaves one field at the end of another."""
+    for key, pattern in _RUN_ON.items():
+        if key not in fields and re.search(pattern, found.inline, re.IGNORECASE):
+            raise Unreadable(
+                found.line,
+                f"`{key}` is in the middle of this line",
+                "Give it a line of its own, or put the whole value in quotes.",
+            )
 
 
 def _refuse_buried_keys(found: Field) -> None:
@@ -172,7 +200,8 @@ def _refuse_buried_keys(found: Field) -> None:
     for number, text in found.nested:
         is_entry = found.key == "triggers" and text.lstrip().startswith("-")
         hidden = not is_entry and not front_matter.is_filler(text)
-        if hidden and front_matter.decides_scope_or_status(text):
+        word = re.match(r"\W*(\w+)\W*[:=：]", text)
+        if hidden and word and _nearest_key(front_matter.plain_key(word[1])) in ("paths", "status"):
             raise Unreadable(
                 number,
                 f"`{text.strip()[:40]}` is indented under `{found.key}`",

@@ -1,0 +1,41 @@
+import pytest
+
+from tests.sandbox import CLIENTS, Sandbox
+
+
+@pytest.fixture
+def bare(tmp_path):
+    """A throwaway home with nothing installed."""
+    return Sandbox(tmp_path)
+
+
+@pytest.fixture
+def sandbox(bare):
+    return bare.install()
+
+
+@pytest.fixture
+def repo(sandbox):
+    return sandbox.repo()
+
+
+@pytest.fixture
+def project(bare):
+    """A repo for commands that need no hooks."""
+    return bare.repo()
+
+
+@pytest.fixture(params=CLIENTS)
+def client(request):
+    return request.param
+
+
+@pytest.fixture
+def in_process(bare, monkeypatch):
+    """Point this process's own folders at the throwaway home, for tests that call the package."""
+    for name in ("CONFIG", "CACHE", "STATE", "DATA"):
+        monkeypatch.delenv(f"XDG_{name}_HOME", raising=False)
+    for name in ("CLAUDE_PROJECT_DIR", "PATHRULE_DISABLE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(bare.home))
+    return bare.repo()

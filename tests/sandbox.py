@@ -1,0 +1,191 @@
+"""A throwaway home with our hooks installed, and real git repos to use them in."""
+
+import json
+import os
+import subprocess
+import sys
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+PROGRAMS = Path(sys.executable).parent
+CLIENTS = ("claude-code", "codex")
+
+
+def front_matter(body, **fields):
+    lines = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()]
+    return "\n".join(["---", *lines, "---", body, ""]) if fields else f"{body}\n"
+
+
+class Sandbox:
+    def __init__(self, folder, home_name="home"):
+        self.folder = Path(folder).resolve()
+        self.home = self.folder / home_name
+        self.home.mkdir(parents=True)
+        self.env = {"HOME": str(self.home), "PATH": f"{PROGRAMS}:{os.defpath}", "LANG": "C.UTF-8"}
+        self.config = self.home / ".config/pathrule"
+        self.cache = self.home / ".cache/pathrule"
+        self.state = self.home / ".local/state/pathrule"
+        self.launchers = self.home / ".local/share/pathrule/launchers"
+        self.hook_files = {
+            "claude-code": self.home / ".claude/settings.json",
+            "codex": self.home / ".codex/hooks.json",
+        }
+
+    def run(self, *command, cwd=None, stdin="", env=None, check=True):
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=cwd or self.home,
+            env={**self.env, **(env or {})},
+            input=stdin if isinstance(stdin, bytes) else stdin.encode(),
+            capture_output=True,
+            timeout=600,
+            check=False,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
+        assert not check or done.returncode == 0, done.stdout + done.stderr
+        return done
+
+    def pathrule(self, *arguments, **options):
+        return self.run(PROGRAMS / "pathrule", *arguments, **options)
+
+    def install(self, vocabulary=None):
+        """`vocabulary` is a folder for TIKTOKEN_CACHE_DIR. Nothing is ever downloaded."""
+        clients = [word for client in CLIENTS for word in ("--client", client)]
+        if vocabulary:
+            self.pathrule("install", *clients, env={"TIKTOKEN_CACHE_DIR": str(vocabulary)})
+        else:
+            self.pathrule("install", *clients, "--offline")
+        return self
+
+    def hook_command(self, client, event):
+        groups = json.loads(self.hook_files[client].read_bytes())["hooks"][event]
+        commands = [hook["command"] for group in groups for hook in group["hooks"]]
+        return next(command for command in commands if "pathrule/launchers" in command)
+
+    def repo(self, name="shop"):
+        root = self.folder / name
+        (root / ".pathrule/rules").mkdir(parents=True)
+        repo = Repo(self, root)
+        repo.git("init", "-q", "-b", "main")
+        return repo
+
+
+class Repo:
+    def __init__(self, sandbox, root):
+        self.sandbox = sandbox
+        self.root = root
+
+    def write(self, path, content=""):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def know(self, name, body, **fields):
+        """Write `.pathrule/NAME.md`, such as `rules/no-floats`."""
+        return self.write(f".pathrule/{name}.md", front_matter(body, **fields))
+
+    def git(self, *arguments):
+        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
+        return self.sandbox.run("git", *identity, *arguments, cwd=self.root).stdout
+
+    def commit(self):
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", "Change")
+
+    def pathrule(self, *arguments, **options):
+        return self.sandbox.pathrule(*arguments, **{"cwd": self.root, **options})
+
+    def session(self, client="claude-code", cwd="", **fields):
+        return Session(self.sandbox, client, self.root / cwd, **fields)
+
+    def mcp(self, tool, **arguments):
+        return self.mcp_all([(tool, arguments)])[0]
+
+    def mcp_all(self, calls):
+        """The text of each answer from the stdio server. An error's starts with `ERROR: `."""
+        requests = [
+            {"id": at, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+            for at, (tool, arguments) in enumerate(calls)
+        ]
+        lines = self.pathrule("mcp", stdin="\n".join(map(json.dumps, requests))).stdout.split("\n")
+        results = [json.loads(line)["result"] for line in lines if line]
+        return ["ERROR: " * r["isError"] + r["content"][0]["text"] for r in results]
+
+
+@dataclass(frozen=True)
+class Answer:
+    context: str = ""
+    notice: str = ""
+    denial: str = ""
+    stderr: str = ""
+
+    @classmethod
+    def of(cls, done):
+        if not done.stdout.startswith("{"):
+            return cls(done.stdout.strip(), stderr=done.stderr)
+        output = json.loads(done.stdout)
+        specific = output.get("hookSpecificOutput", {})
+        assert specific.get("permissionDecision") in (None, "deny")
+        return cls(
+            specific.get("additionalContext", ""),
+            output.get("systemMessage", ""),
+            specific.get("permissionDecisionReason", ""),
+            done.stderr,
+        )
+
+
+class Session:
+    """Sends payloads to the registered commands, as a client does."""
+
+    def __init__(self, sandbox, client, cwd, **fields):
+        self.sandbox = sandbox
+        self.client = client
+        self.cwd = cwd
+        self.fields = {"session_id": str(uuid.uuid4()), **fields}
+        self.env = {}
+        self.turn = 0
+
+    def payload(self, event, **fields):
+        turn = {"prompt_id" if self.client == "claude-code" else "turn_id": f"turn-{self.turn}"}
+        own = {"hook_event_name": event, "cwd": str(self.cwd), **self.fields}
+        return json.dumps({**own, **({} if event == "SessionStart" else turn), **fields})
+
+    def send(self, event, *, may_fault=False, **fields):
+        command = self.sandbox.hook_command(self.client, event)
+        payload = self.payload(event, **fields)
+        done = self.sandbox.run("/bin/sh", "-c", command, cwd=self.cwd, stdin=payload, env=self.env)
+        assert may_fault or not done.stderr, done.stderr
+        return Answer.of(done)
+
+    def start(self, source="startup", **fields):
+        return self.send("SessionStart", source=source, **fields).context
+
+    def submit(self, prompt, **fields):
+        """A prompt that no model has answered yet."""
+        self.turn += 1
+        return self.send("UserPromptSubmit", prompt=prompt, **fields).context
+
+    def prompt(self, prompt, **fields):
+        """A whole turn."""
+        context = self.submit(prompt, **fields)
+        self.send("Stop")
+        return context
+
+    def after(self, tool, given, **fields):
+        return self.send("PostToolUse", tool_name=tool, tool_input=given, **fields).context
+
+    def before(self, tool, given, **fields):
+        return self.send("PreToolUse", tool_name=tool, tool_input=given, **fields)
+
+    def shell(self, command, **fields):
+        return self.after("Bash", {"command": command}, **fields)
+
+    def compact(self, **fields):
+        self.send("PreCompact", **fields)
+        return self.start("compact", **fields)
