@@ -49,6 +49,8 @@ _RUSSIAN = """
 """
 
 COMMON = frozenset((_CHATTER + _ENGLISH + _RUSSIAN).split())
+# These can mean something in a task ("the Go service"), but not in a prompt that has nothing else.
+ASSENT = frozenset("go try works worked right correct exactly agreed next job".split())
 # Languages in the Latin script. A word such as "die" or "sin" is empty only in its own.
 STOPWORDS = {
     ENGLISH: frozenset(_ENGLISH.split()),

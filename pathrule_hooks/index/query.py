@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathrule_hooks.delivery.model import Query
 from pathrule_hooks.delivery.ranking import LONG_PROMPT
-from pathrule_hooks.index.languages import FOLLOW_UP, FOLLOW_UP_OPENERS, language_of
+from pathrule_hooks.index.languages import ASSENT, FOLLOW_UP, FOLLOW_UP_OPENERS, language_of
 from pathrule_hooks.index.terms import meaningful, stem, words_of
 
 TYPE_CHECKING = False
@@ -37,6 +37,8 @@ def make_query(index: Index, prompt: str) -> Query:
     written = [word for sentence in sentences for word in sentence]
     found = list(dict.fromkeys(written + words_of(text)))
     found = meaningful(found, language_of(written or found))
+    if ASSENT.issuperset(found):
+        return Query()
     words = {word: _stems(index, word) for word in found}
     known = index.postings({term for stems in words.values() for term in stems})
     unknown = [w for w, stems in words.items() if not any(term in known for term in stems)]
