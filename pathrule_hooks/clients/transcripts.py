@@ -35,6 +35,7 @@ class Follower:
         self.tips: list[str] | None = saved.get("tips")
         self.blocks: set[str] = set()
         self.has_branched = False
+        self.is_replaced = False
         self.is_at_end = False
 
     def saved(self) -> Json:
@@ -48,12 +49,9 @@ class Follower:
 
     def follow(self, path: str, *, skip: bool) -> None:
         """Read the lines added since last time, or with `skip` only move past them."""
-        try:
-            size = os.stat(path).st_size
-        except (OSError, ValueError):
-            return
+        size = os.path.getsize(path) if os.path.isfile(path) else 0
         if path != self.path or size < self.offset:
-            self.has_branched = bool(self.path)
+            self.has_branched = self.is_replaced = bool(self.path)
             self.path, self.offset, self.tips = path, 0, None
         if skip:
             self.offset, self.tips = size, None

@@ -50,6 +50,9 @@ def deliver(event: Event, root: str, store: SessionStore, say: Say) -> str:
             task.sweep = index.is_current and governing == root and ledger.swept != index.signature
             selection = select(index, task, ledger.delivered(), hook_budget(index, task))
             block = render(selection)
+            if task.occasion == START and ledger.has_block(block_fingerprint(block)):
+                # Claude Code drops a start's text that it has seen before. A prompt's gets through.
+                return "the first prompt delivers this"
             say(block, _notice(event, scan, index, ledger))
             ledger.root = root
             _record(event, task, selection, block, index, ledger)

@@ -74,6 +74,9 @@ class Ledger:
                     self._delivered.note(*mark)
         return self._delivered
 
+    def has_block(self, block: str) -> bool:
+        return any(delivery.block == block for delivery in self.deliveries)
+
     def replace_deliveries(self, deliveries: list[Delivery]) -> None:
         self.deliveries, self._delivered, self.swept = deliveries, None, ""
 
@@ -101,7 +104,9 @@ def read_ledger(saved: Json) -> Ledger:
     """A damaged record reads as an empty one: in doubt, send it again."""
     try:
         ledger = Ledger(saved)
-        ledger.delivered()
+        delivered = ledger.delivered()
+        # Joining raises unless every key is text.
+        "".join([*delivered.whole, *delivered.titled])
     except (TypeError, ValueError):
         return Ledger({})
     return ledger

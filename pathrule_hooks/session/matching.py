@@ -10,10 +10,17 @@ import marshal
 import os
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 # Which pair of texts, the line in its second text, and what matched.
 Match = tuple[int, int, str]
+# A match, between what precedes and what follows it on its line.
+Place = tuple[str, str, str]
 
 _REPORTED = 50
+_CONTEXT = 80
 _SHOWN = 120
 _SHORTEST_SLICE = 0.02
 
@@ -76,29 +83,47 @@ def _work(searches: list[Search], deadline: float, output: int) -> None:
 
 
 def _added(pattern: str, before: str, after: str) -> list[tuple[int, str]]:
-    """Matches beyond those that were there already, each with its line."""
-    import re
+    """Matches that the change brings, each with its line. Old ones may move or be edited."""
     from collections import Counter
-    from itertools import islice
 
-    search = re.compile(pattern, re.MULTILINE).finditer
-    had = Counter(match.group() for match in search(before) if match.group())
-    # Once there are more than before, a few are enough to report.
-    matches = list(islice((m for m in search(after) if m.group()), had.total() + _REPORTED))
-    surplus = Counter(match.group() for match in matches) - had
-    if not surplus:
-        return []
-    old_lines = set(before.split("\n"))
+    had = Counter(place for _, place in _places(pattern, before))
+    new = []
+    for start, place in _places(pattern, after):
+        if had[place] > 0:
+            had[place] -= 1
+        else:
+            new.append((start, place))
+        if len(new) > len(had) + _REPORTED:
+            break
+    removed, added = list(had.elements()), []
+    for start, place in new:
+        same = next((old for old in removed if _is_edited(old, place)), None)
+        if same is not None:
+            removed.remove(same)
+            continue
+        added.append((after.count("\n", 0, start) + 1, " ".join(place[1][:_SHOWN].split())))
+        if len(added) == _REPORTED:
+            break
+    return added
 
-    def is_on_old_line(match: re.Match[str]) -> bool:
-        end = after.find("\n", match.start())
-        line = after[after.rfind("\n", 0, match.start()) + 1 : end if end >= 0 else None]
-        return line in old_lines
 
-    added = []
-    for match in sorted(matches, key=is_on_old_line) if before else matches:
-        if surplus[match.group()] > 0:
-            surplus[match.group()] -= 1
-            shown = " ".join(match.group()[:_SHOWN].split())
-            added.append((after.count("\n", 0, match.start()) + 1, shown))
-    return sorted(added)
+def _places(pattern: str, text: str) -> Iterator[tuple[int, Place]]:
+    import re
+
+    for match in re.finditer(pattern, text, re.MULTILINE):
+        start, end = match.span()
+        if start < end:
+            left = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2].strip()
+            yield (
+                start,
+                (left, match.group(), text[end : end + _CONTEXT].partition("\n")[0].strip()),
+            )
+
+
+def _is_edited(old: Place, new: Place) -> bool:
+    """The same match, with what stands on one side of it still there."""
+    same_left = bool(old[0]) and new[0].endswith(old[0])
+    same_right = bool(old[2] and new[2]) and (
+        new[2].startswith(old[2]) or old[2].startswith(new[2])
+    )
+    return old[1] == new[1] and (same_left or same_right or not (old[0] or old[2]))

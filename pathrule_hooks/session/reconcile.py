@@ -48,6 +48,9 @@ def reconcile(ledger: Ledger, event: Event, store: SessionStore) -> None:
     if event.name == PROMPT and event.turn:
         lost = ledger.drop(lambda d: d.turn != event.turn and _never_arrived(d, follower))
         _log(store, event, "dropped", lost)
+        for delivery in ledger.deliveries:
+            # What a session's start printed must be in the transcript by the end of this turn.
+            delivery.turn = delivery.turn or event.turn
 
 
 def _empties_context(ledger: Ledger, event: Event) -> bool:
@@ -60,7 +63,8 @@ def _empties_context(ledger: Ledger, event: Event) -> bool:
 def _follow(ledger: Ledger, event: Event, follower: Follower) -> int:
     follower.follow(event.transcript, skip=not ledger.deliveries)
     for delivery in ledger.deliveries:
-        delivery.is_seen |= delivery.block in follower.blocks
+        # The end of a replaced file was never read, so all that was printed has to prove itself.
+        delivery.is_seen |= delivery.block in follower.blocks or follower.is_replaced
         delivery.is_answered |= delivery.turn in follower.answered
     rewound = 0
     if follower.has_branched and any(delivery.is_seen for delivery in ledger.deliveries):
