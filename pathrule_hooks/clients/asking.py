@@ -8,12 +8,12 @@ import tempfile
 
 from pathrule_hooks.clients import claude_code_settings, codex_settings
 from pathrule_hooks.clients.event import CLAUDE_CODE, CODEX
-from pathrule_hooks.clients.settings import SettingsFile
+from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.errors import PathruleError
 
 PROGRAMS = {CLAUDE_CODE: claude_code_settings.PROGRAM, CODEX: codex_settings.PROGRAM}
 _SECONDS = 300
-_CODEX_FEATURES_OFF = ("hooks", "shell_tool", "unified_exec", "multi_agent", "apps", "plugins")
+_CODEX_FEATURES_OFF = ("hooks", "shell_tool", "unified_exec", "view_image", "apps", "plugins")
 
 
 def installed_clients() -> list[str]:
@@ -61,10 +61,11 @@ def _claude_options() -> list[str]:
 def _codex_options() -> list[str]:
     servers = SettingsFile.read(codex_settings.files()[1]).peek(codex_settings.SERVER_TABLE) or ()
     overrides = [
-        'web_search="disabled"',
+        *('web_search="disabled"', "agents.enabled=false", 'approval_policy="never"'),
         *(f"features.{name}=false" for name in _CODEX_FEATURES_OFF),
         *(f"mcp_servers.{name}.enabled=false" for name in servers),
     ]
+    # apply_patch has no switch, but the read-only sandbox refuses whatever it tries.
     return [
         *("exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"),
         *(word for override in overrides for word in ("-c", override)),

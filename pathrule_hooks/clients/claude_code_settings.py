@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from pathrule_hooks.clients import event, settings
-from pathrule_hooks.clients.settings import SettingsFile, Wiring
+from pathrule_hooks.clients.settings import Wiring
+from pathrule_hooks.clients.settings_file import SettingsFile
 
 NAME = event.CLAUDE_CODE
 TITLE = "Claude Code"

@@ -12,7 +12,8 @@ import orjson
 
 from pathrule_hooks import __version__
 from pathrule_hooks.clients import event, settings
-from pathrule_hooks.clients.settings import Settings, SettingsFile, Wiring
+from pathrule_hooks.clients.settings import Wiring
+from pathrule_hooks.clients.settings_file import Settings, SettingsFile
 
 NAME = event.CODEX
 TITLE = "Codex"
@@ -39,6 +40,7 @@ def files() -> tuple[Path, Path]:
 
 def add(hooks: SettingsFile, servers: SettingsFile, wiring: Wiring) -> list[str]:
     settings.add_hooks(hooks, MATCHERS, wiring)
+    hooks.has_mark = False  # Codex ignores a hooks.json that starts with a BOM
     command, *arguments = wiring.server
     refusal = settings.add_server(servers, SERVER_TABLE, {"command": command, "args": arguments})
     return [refusal] if refusal else []

@@ -1,27 +1,16 @@
-"""Editing a client's settings so that all that is not ours survives."""
+"""Our entries in a client's settings: adding, finding and removing exactly those."""
 
-import codecs
-import copy
 import os
-import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import orjson
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
-from pathrule_hooks.errors import PathruleError
-
-Settings = dict[str, Any]
+from pathrule_hooks.clients.settings_file import Settings, SettingsFile
 
 # Every command of ours runs from this folder, wherever the user's data lives.
 LAUNCHERS = "pathrule/launchers"
 SERVER_NAME = "pathrule"
 HOOK_SECONDS = 15
-_UNTOUCHED = "Nothing was changed. Fix the file and run the command again."
 
 
 @dataclass(frozen=True)
@@ -31,81 +20,6 @@ class Wiring:
     hook_command: Callable[[str], str]
     server: list[str]
     read_tools: list[str]
-
-
-@dataclass
-class SettingsFile:
-    """A JSON or TOML file, parsed so that it can be written back in its own style."""
-
-    path: Path
-    data: bytes | None
-    values: Settings = field(init=False)
-
-    @classmethod
-    def read(cls, path: Path) -> "SettingsFile":
-        try:
-            return cls(path, path.read_bytes())
-        except FileNotFoundError:
-            return cls(path, None)
-        except OSError as error:
-            raise PathruleError(f"{path} cannot be read ({error.strerror})", _UNTOUCHED) from None
-
-    def __post_init__(self) -> None:
-        text = (self.data or b"").removeprefix(codecs.BOM_UTF8)
-        try:
-            if self.path.suffix == ".toml":
-                self.values = tomlkit.parse(text.decode())
-            else:
-                self.values = orjson.loads(text) if text.strip() else {}
-        except (ValueError, TOMLKitError) as error:
-            raise PathruleError(f"{self.path} does not parse: {error}", _UNTOUCHED) from None
-        if not isinstance(self.values, dict):
-            raise PathruleError(f"{self.path} does not hold a JSON object", _UNTOUCHED)
-        self._as_read = self.plain()
-
-    def plain(self) -> Settings:
-        is_toml = isinstance(self.values, tomlkit.TOMLDocument)
-        return self.values.unwrap() if is_toml else copy.deepcopy(self.values)  # type: ignore[attr-defined]
-
-    @property
-    def is_changed(self) -> bool:
-        return self.plain() != self._as_read
-
-    def encode(self) -> bytes:
-        old = self.data or b""
-        if self.path.suffix == ".toml":
-            new = tomlkit.dumps(self.values).encode()
-        else:
-            new = orjson.dumps(self.values, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-            if indent := re.search(rb'\n([ \t]+)"', old):
-                new = re.sub(rb"(?m)^(?:  )+", lambda m: indent[1] * (len(m[0]) // 2), new)
-        if b"\r\n" in old:
-            new = re.sub(rb"\r?\n", b"\r\n", new)
-        return codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + new
-
-    def part(self, *keys: str, empty: Any) -> Any:
-        """The table or list at these keys, made if it is missing."""
-        found: Any = self.values
-        for position, key in enumerate(keys, 1):
-            wanted = empty if position == len(keys) else {}
-            if key not in found:
-                found[key] = wanted
-            found = found[key]
-            if not isinstance(found, list if isinstance(wanted, list) else dict):
-                raise PathruleError(f"`{key}` in {self.path} has the wrong type", _UNTOUCHED)
-        return found
-
-    def peek(self, *keys: str) -> Any:
-        found: Any = self.values
-        for key in keys:
-            found = found.get(key) if isinstance(found, dict) else None
-        return found
-
-    def prune(self, original: "SettingsFile", *keys: str) -> None:
-        """Remove the containers on this path that are empty and were not there before us."""
-        for depth in range(len(keys), 0, -1):
-            if self.peek(*keys[:depth]) in ({}, []) and original.peek(*keys[:depth]) is None:
-                del self.peek(*keys[: depth - 1])[keys[depth - 1]]
 
 
 def folder_from(variable: str, default: str) -> Path:

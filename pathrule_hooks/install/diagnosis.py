@@ -15,7 +15,7 @@ import orjson
 from pathrule_hooks import folders
 from pathrule_hooks.clients import event as events
 from pathrule_hooks.clients import settings
-from pathrule_hooks.clients.settings import SettingsFile
+from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.reader import index_path
 from pathrule_hooks.index.tokens import has_vocabulary

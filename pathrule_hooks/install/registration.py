@@ -8,7 +8,8 @@ from typing import Protocol
 from pathrule_hooks import folders
 from pathrule_hooks.atomic import save_user_file
 from pathrule_hooks.clients import claude_code_settings, codex_settings
-from pathrule_hooks.clients.settings import LAUNCHERS, SettingsFile, Wiring
+from pathrule_hooks.clients.settings import LAUNCHERS, Wiring
+from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.fingerprints import fingerprint
 from pathrule_hooks.install import launchers
 from pathrule_hooks.locks import Lock
@@ -60,11 +61,11 @@ def install(clients: list[Client]) -> list[str]:
             state = "registered" if hooks.is_changed or servers.is_changed else "already registered"
             report += [f"{client.TITLE}: hooks and MCP server {state} in {client.folder()}", *notes]
             report += [client.AFTER_INSTALL] if client.AFTER_INSTALL and hooks.is_changed else []
+        changed = [(file, file.encode()) for file in planned if file.is_changed]
         launchers.write()
-        for file in planned:
-            if file.is_changed:
-                _back_up(file)
-                save_user_file(file.path, file.encode(), 0o600)
+        for file, data in changed:
+            _back_up(file)
+            save_user_file(file.path, data, 0o600)
     return report
 
 
