@@ -1,0 +1,146 @@
+import json
+
+import pytest
+
+from pathrule_hooks.formats.splitting import split
+
+SOURCE = ".cursor/rules/style.mdc"
+WRITTEN = ".pathrule/rules/style.md"
+
+
+def cursor(body):
+    return f"---\nglobs: *.ts\n---\n{body}\n"
+
+
+def items(repo):
+    return json.loads(repo.pathrule("list", "--json").stdout)
+
+
+@pytest.mark.parametrize(
+    ("path", "header", "kind", "paths"),
+    [
+        (
+            SOURCE,
+            "globs: **/*.{ts,tsx}, Dockerfile\nalwaysApply: false",
+            "rule",
+            ["**/*.{ts,tsx}", "Dockerfile"],
+        ),
+        (SOURCE, "globs: *.py\nalwaysApply: true", "rule", []),
+        (SOURCE, "description: Use when: deploying\nglobs:\nalwaysApply: false", "memory", []),
+        (SOURCE, "globs: *.[jt]s, app/[id]/*.@(a|b)", "rule", ["*.{j,t}s", "app/[id]/*.{a,b}"]),
+        (f"web/{SOURCE}", "globs: *.ts, src/a", "rule", ["web/**/*.ts", "web/src/a"]),
+        (f"web/{SOURCE}", "alwaysApply: true", "rule", ["web"]),
+        (
+            ".github/instructions/a.instructions.md",
+            "applyTo: '**/*.{a,b},c/**'",
+            "rule",
+            ["**/*.{a,b}", "c/**"],
+        ),
+        (".github/instructions/a.instructions.md", "description: 'Two\nlines'", "memory", []),
+        (".claude/rules/deep/a.md", 'paths:\n  - "src/**/*.ts"', "rule", ["src/**/*.ts"]),
+        (".claude/rules/a.md", "", "rule", []),
+        (".claude/skills/ship/SKILL.md", "name: ship\ndescription: Release.", "skill", []),
+        (".agents/skills/ship/SKILL.md", "name: ship", "skill", []),
+        (".devin/rules/a.md", "trigger: glob\nglobs: *.go", "rule", ["*.go"]),
+        (".windsurf/rules/a.md", "trigger: always_on\nglobs: *.go", "rule", []),
+        (".windsurf/rules/a.md", "trigger: model_decision\ndescription: Go", "memory", []),
+        ("api/AGENTS.md", "", "rule", ["api"]),
+        ("api/CLAUDE.md", "", "rule", ["api"]),
+        (".claude/CLAUDE.md", "", "rule", []),
+        (".github/copilot-instructions.md", "", "rule", []),
+        (".cursorrules", "", "rule", []),
+        (".windsurfrules", "", "rule", []),
+    ],
+)
+def test_each_format_keeps_its_scope_and_text(project, path, header, kind, paths):
+    text = (f"---\n{header}\n---\n" if header else "") + "# Title\n\nTHE TEXT\n"
+    project.write(path, text)
+    project.pathrule("import")
+    (item,) = items(project)
+    assert (item["kind"], item["paths"], item["status"]) == (kind, paths, "active")
+    assert project.read(item["file"]).endswith("---\n# Title\n\nTHE TEXT\n")
+    assert f"{path}" in project.read(item["file"]) and project.read(path) == text
+
+
+def test_a_long_file_is_split_at_headings_so_that_all_of_it_arrives(repo):
+    fence = "```sh\n# not a heading\n\nrun\n```\n"
+    sections = [f"## Part{n}\n\n{fence}{'Some plain words here. ' * 60}END{n}" for n in range(8)]
+    repo.write(SOURCE, cursor("# Guide\n\n" + "\n\n".join(sections)))
+    repo.pathrule("import")
+    assert len(items(repo)) > 2 and all(item["paths"] == ["*.ts"] for item in items(repo))
+    session = repo.session()
+    received = "\n".join(session.shell("cat src/a.ts") for _ in range(8))
+    assert all(section in received for section in sections)
+
+
+def test_splitting_loses_nothing_and_never_cuts_a_fence():
+    fence = "````md\n" + "# inside\n\n```\n" * 20 + "````"
+    body = "\n".join(
+        ["intro " * 30, "# A", *["- a list item"] * 30, fence, "", "## B", "text " * 9]
+    )
+    parts = [text for _, text in split(body, lambda text: len(text) < 120)]
+    assert " ".join(parts).split() == body.split()
+    assert [text for text in parts if len(text) >= 120] == [("intro " * 30).strip(), fence]
+
+
+def test_a_dry_run_writes_nothing_and_a_repeat_changes_nothing(project):
+    project.write(SOURCE, cursor("One."))
+    project.know("rules/style", "A rule of the same name.")
+    project.commit()
+    assert "style-2.md" in project.pathrule("import", "--dry-run").stdout
+    assert project.git("status", "--porcelain") == ""
+    project.pathrule("import")
+    project.pathrule("compile")
+    project.commit()
+    assert project.pathrule("import").stdout.startswith("unchanged")
+    assert project.git("status", "--porcelain") == "" and len(items(project)) == 2
+
+
+def test_either_side_may_change_and_both_changing_is_a_conflict(project):
+    project.write(SOURCE, cursor("One."))
+    project.pathrule("import")
+    project.write(WRITTEN, project.read(WRITTEN).replace("source:", "triggers: [mine]\nsource:"))
+    project.write(SOURCE, cursor("Two."))
+    assert "changed since it was imported" in project.pathrule("check").stdout
+    project.pathrule("import")
+    assert "Two." in project.read(WRITTEN) and items(project)[0]["triggers"] == ["mine"]
+
+    project.write(WRITTEN, project.read(WRITTEN) + "Edited.\n")
+    project.pathrule("import")
+    project.write(SOURCE, cursor("Three."))
+    done = project.pathrule("import", check=False)
+    assert done.returncode == 1 and "conflict" in done.stdout and "Edited." in project.read(WRITTEN)
+    project.pathrule("import", "--keep", "knowledge")
+    assert "Edited." in project.read(WRITTEN) and "unchanged" in project.pathrule("import").stdout
+    project.write(SOURCE, cursor("Four."))
+    project.pathrule("import", "--keep", "source")
+    assert project.read(WRITTEN).endswith("---\nFour.\n")
+
+
+def test_copies_links_and_ignored_files_are_left_out_and_a_bad_file_stops_no_other(project):
+    for path in ("AGENTS.md", ".cursorrules", "vendor/AGENTS.md"):
+        project.write(path, "The same text.")
+    project.write(".gitignore", "vendor/")
+    project.write("CLAUDE.md", "@AGENTS.md\n")
+    (project.root / ".windsurfrules").symlink_to("AGENTS.md")
+    project.write(SOURCE, "---\nglobs: *.ts\nNever closed.")
+    done = project.pathrule("import", check=False)
+    assert done.returncode == 1 and f"failed    {SOURCE}: line 1" in done.stdout
+    assert len(items(project)) == 1 and "will load these twice: AGENTS.md" in done.stdout
+
+
+def test_adopt_replaces_only_what_git_can_bring_back(project):
+    project.write("AGENTS.md", "# Ours\nFIRST")
+    project.write(SOURCE, cursor("CURSOR"))
+    project.write("api/CLAUDE.md", "Committed.")
+    project.commit()
+    project.write("api/CLAUDE.md", "Not committed.")
+    assert "kept      api/CLAUDE.md" in project.pathrule("import", "--adopt").stdout
+    assert "FIRST" not in project.read("AGENTS.md") and "rules/agents.md" in project.read(
+        "AGENTS.md"
+    )
+    (compiled,) = (project.root / ".cursor/rules").glob("pathrule-ts-*")
+    assert "CURSOR" in compiled.read_text() and not (project.root / SOURCE).exists()
+    project.write("AGENTS.md", "SECOND\n" + project.read("AGENTS.md"))
+    project.pathrule("import")
+    assert "FIRST" in project.read(".pathrule/rules/agents.md") and len(items(project)) == 4

@@ -1,0 +1,99 @@
+import asyncio
+import json
+import re
+
+from mcp import Client, StdioServerParameters
+
+READ, CONTEXT = "pathrule_read_memory", "pathrule_get_context"
+
+
+def registered_server(repo):
+    entry = json.loads((repo.sandbox.home / ".claude.json").read_text())["mcpServers"]["pathrule"]
+    return [entry["command"], *entry["args"]]
+
+
+def test_the_sdks_client_talks_to_the_registered_server(repo):
+    repo.know("memories/refunds", "MEMORY", title="Refund approval window")
+    command, *arguments = registered_server(repo)
+    server = StdioServerParameters(
+        command=command, args=arguments, cwd=repo.root, env=repo.sandbox.env
+    )
+
+    async def talk():
+        async with Client(server) as client:
+            tools = (await client.list_tools()).tools
+            return tools, await client.call_tool(CONTEXT, {"user_intent": "refund approval"})
+
+    tools, result = asyncio.run(talk())
+    hints = {tool.name: tool.annotations.read_only_hint for tool in tools}
+    assert hints == {READ: True, CONTEXT: True, "pathrule_write": False}
+    assert "MEMORY" in result.content[0].text
+
+
+def test_listing_tools_loads_no_slow_library(repo):
+    python, *arguments = registered_server(repo)
+    request = json.dumps({"id": 1, "method": "tools/list"})
+    done = repo.sandbox.run(python, "-X", "importtime", *arguments, stdin=request)
+    assert READ in done.stdout
+    assert not re.search(r"\| +(mcp|pydantic|yaml|tiktoken|filelock|click|rich)\b", done.stderr)
+
+
+def test_bad_messages_get_errors_and_the_server_goes_on(project):
+    lines = [
+        "{oops",
+        "[]",
+        '{"id": 1, "method": "server/discover"}',
+        '{"method": "notifications/initialized"}',
+        '{"id": 2, "method": "tools/call", "params": {"name": 5}}',
+        '{"id": 3, "method": "tools/call", "params": {"name": "pathrule_read_memory", '
+        '"arguments": {"name": "\\ud83d"}}}',
+        '{"id": 4, "method": "ping"}',
+    ]
+    replies = list(
+        map(json.loads, project.pathrule("mcp", stdin="\n".join(lines)).stdout.splitlines())
+    )
+    assert [r.get("error", {}).get("code") for r in replies] == [
+        -32700,
+        -32600,
+        -32601,
+        -32602,
+        None,
+        None,
+    ]
+    assert replies[4]["result"]["isError"]
+
+
+def test_reading_by_name_title_or_alias(project):
+    project.know("memories/refunds", "MEMORY", title="Refund approval window", summary="SUMMARY")
+    project.know("rules/style", "RULE")
+    project.know("skills/style", "SKILL")
+    ways = [{"name": "refunds"}, {"id": "memory/refunds"}, {"memory_id": "refund APPROVAL window"}]
+    misses = [{"name": "style"}, {"name": "refnuds"}, {"name": "../../etc/passwd"}, {}]
+    *found, clash, near, outside, unnamed = project.mcp_all([(READ, way) for way in ways + misses])
+    assert all("SUMMARY\nMEMORY" in answer for answer in found)
+    assert "rule/style or skill/style" in clash and "Did you mean memory/refunds?" in near
+    assert "no approved item" in outside and "Pass `name`" in unnamed
+
+
+def test_a_read_neither_consults_nor_changes_the_ledger(repo):
+    repo.know("memories/refunds", "MEMORY", title="Refund approval window")
+    session = repo.session()
+    session.start()
+    assert "MEMORY" in repo.mcp(READ, name="refunds")
+    assert "MEMORY" in session.prompt("refund approval window")
+    assert "MEMORY" in repo.mcp(READ, name="refunds")
+
+
+def test_a_long_text_comes_in_parts_that_join_up(project):
+    body = "支付🎉" * 5000 + "\n" + "A line of text.\n" * 2000 + "END"
+    project.know("skills/long", body)
+    *parts, beyond = project.mcp_all([(READ, {"name": "long", "part": n}) for n in range(1, 5)])
+    assert all(len(part.encode()) <= 30_000 for part in parts) and "Pass 1 to 3" in beyond
+    assert parts[0].startswith("[Part 1 of 3. Call again with part=2")
+    assert body in "".join(part.partition("\n")[2] for part in parts)
+
+
+def test_without_a_workspace_the_answer_says_what_to_do(project):
+    project.root = project.sandbox.home
+    assert "pathrule init" in project.mcp(CONTEXT)
+    assert "Proposed" in project.mcp("pathrule_write", kind="preference", title="T", body="B")
