@@ -43,7 +43,7 @@ class Follower:
             "path": self.path,
             "offset": self.offset,
             "turn": self.turn,
-            "answered": self.answered[-_TURNS_KEPT:],
+            "answered": self.answered,
             "tips": self.tips,
         }
 
@@ -69,8 +69,8 @@ class Follower:
         return event.transcript if os.path.isfile(event.transcript) else ""
 
     def note_answer(self, turn: str) -> None:
-        if turn and turn not in self.answered[-_TURNS_KEPT:]:
-            self.answered.append(turn)
+        if turn and turn not in self.answered:
+            self.answered = [*self.answered[1 - _TURNS_KEPT :], turn]
 
     def _read_on(self) -> bool:
         deadline = time.monotonic() + _FOLLOW_SECONDS

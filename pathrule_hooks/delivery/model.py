@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     Word = tuple[str, ...]
     Postings = dict[str, tuple[Sequence[int], Sequence[float]]]
     Members = dict[str, tuple[int, ...]]
+    # By form, then by key.
+    Marks = dict[str, dict[str, str]]
 
 # Why a selection is made.
 START = "start"  # a first prompt follows
@@ -144,29 +146,29 @@ class Knowledge:
 
 
 class Delivered:
-    """What one context already has: a digest and a title by key."""
+    """What one context already has. Each mark is an item's digest, a space and its title."""
 
     def __init__(self) -> None:
-        self.whole: dict[str, tuple[str, str]] = {}
-        self.titled: dict[str, tuple[str, str]] = {}
+        self.whole: dict[str, str] = {}
+        self.titled: dict[str, str] = {}
         self.withdrawn: set[str] = set()
 
-    def note(self, key: str, form: str, digest: str, title: str) -> None:
-        if form == WHOLE:
-            self.whole[key] = (digest, title)
-            self.withdrawn.discard(key)
-        elif form == TITLE:
-            self.titled[key] = (digest, title)
-        else:
+    def add(self, marks: Marks) -> None:
+        """Take in one block, as `AgentIR.marks` gives it."""
+        self.whole |= marks.get(WHOLE, ())
+        self.titled |= marks.get(TITLE, ())
+        if self.withdrawn:
+            self.withdrawn.difference_update(marks.get(WHOLE, ()))
+        for key in marks.get(WITHDRAWN, ()):
             self.titled.pop(key, None)
             if self.whole.pop(key, None):
                 self.withdrawn.add(key)
 
     def has_whole(self, entry: Entry) -> bool:
-        return entry.key in self.whole and self.whole[entry.key][0] == entry.digest
+        return self.whole.get(entry.key, "").startswith(entry.digest)
 
     def has_title(self, entry: Entry) -> bool:
-        return entry.key in self.titled and self.titled[entry.key][0] == entry.digest
+        return self.titled.get(entry.key, "").startswith(entry.digest)
 
 
 class Part:
@@ -200,3 +202,9 @@ class AgentIR:
         self.topic: dict[str, float] = {}
         # Whether every edit and withdrawal has now been told.
         self.is_settled = True
+
+    def marks(self) -> Marks:
+        marks: Marks = {}
+        for part in self.parts:
+            marks.setdefault(part.form, {})[part.key] = f"{part.digest} {part.title}"
+        return marks

@@ -108,7 +108,9 @@ class _Selection:
         current = self.knowledge.entries_by_key([*told, *had.withdrawn])
         stale = [key for key in (*had.whole, *sorted(had.withdrawn)) if key in current]
         changed = [current[key] for key in stale if not had.has_whole(current[key])]
-        return changed, {key: title for key, (_, title) in told.items() if key not in current}
+        return changed, {
+            key: mark.partition(" ")[2] for key, mark in told.items() if key not in current
+        }
 
     def _pack(self, rules: list[Entry], others: list[Entry], preferences: list[Entry]) -> None:
         """Whatever must be mentioned gets its title first, and is then traded up to its body."""

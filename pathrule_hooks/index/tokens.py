@@ -17,7 +17,7 @@ from pathrule_hooks.index.reader import vocabulary_path
 from pathrule_hooks.knowledge.scan import stamp_of
 
 _DOWNLOAD_SECONDS = 45
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d{1,3}| {2,}|[^ ]", re.ASCII)
+_PIECE = re.compile(r"[A-Za-z\d]{20,}|[A-Z]?[a-z]+|[A-Z]+|\d{1,3}| {2,}|[^ ]", re.ASCII)
 # tiktoken's work grows with the square of an unbroken run.
 _LONGEST_COUNTED = 100_000
 _FETCH = """
@@ -35,13 +35,15 @@ def count_tokens(text: str) -> int:
 
 
 def estimate(text: str) -> int:
-    """More than tiktoken would count, for prose, code, logs, base64 and CJK alike."""
+    """Errs high: by about a third for prose and code, and by more for other scripts."""
     total = 0.0
     for piece in _PIECE.findall(text):
-        if not piece.isascii():
+        if len(piece) >= 20 and piece.isalnum():
+            total += 0.8 * len(piece)  # a hash or base64
+        elif not piece.isascii():
             total += {2: 0.7, 3: 1.5, 4: 3}[len(piece.encode("utf-8", "surrogatepass"))]
         else:
-            total += math.ceil(len(piece) / (2 if piece.isupper() or len(piece) > 15 else 5))
+            total += math.ceil(len(piece) / (2 if piece.isupper() else 5))
     return math.ceil(total)
 
 

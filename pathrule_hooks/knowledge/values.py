@@ -154,7 +154,7 @@ def _clean_path(written: str) -> str:
         raise PathruleError(
             f"the path `{written}` is outside the workspace", "Write it from the workspace's root."
         )
-    if re.search(r"""^["'“‘]|["”]|: |\n""", path) or path.count("{") != path.count("}"):
+    if re.search(r"""^["'“‘]|["”]|: |[\0-\x1f]""", path) or path.count("{") != path.count("}"):
         raise PathruleError(f"`{written}` is not a path", "Check its quotes and braces.")
     bare = "/".join(part for part in path.split("/") if part not in ("", "."))
     # `/*.sql` is the root's own files, and `*.sql` is at any depth.

@@ -122,11 +122,10 @@ def _record(
     event: Event, task: Task, selection: AgentIR, block: str, index: Index, ledger: Ledger
 ) -> None:
     if block:
-        marks = [[part.key, part.form, part.digest, part.title] for part in selection.parts]
         may_be_dropped = task.occasion == PROMPT and event.drops_unanswered and bool(event.turn)
         turn = event.turn if task.occasion in (PROMPT, TOOL) else ""
         ledger.deliveries.append(
-            Delivery(block_fingerprint(block), turn, not may_be_dropped, False, marks)
+            Delivery(block_fingerprint(block), turn, not may_be_dropped, False, selection.marks())
         )
     if task.sweep and selection.is_settled:
         ledger.swept = index.signature

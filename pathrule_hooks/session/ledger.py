@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathrule_hooks import fastjson
 from pathrule_hooks.delivery.model import Delivered
 from pathrule_hooks.locks import Lock
 from pathrule_hooks.session.store import SessionStore
@@ -12,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from pathrule_hooks.delivery.model import Marks
     from pathrule_hooks.fastjson import Json
 
 VERSION = 1
@@ -20,12 +20,12 @@ _RECENT_PATHS = 12
 
 
 class Delivery:
-    """One printed block. Each mark is an item's key, form, digest and title."""
+    """One printed block."""
 
     __slots__ = ("block", "is_answered", "is_seen", "marks", "turn")
 
     def __init__(
-        self, block: str, turn: str, is_answered: bool, is_seen: bool, marks: list[list[str]]
+        self, block: str, turn: str, is_answered: bool, is_seen: bool, marks: Marks
     ) -> None:
         self.block = block
         self.turn = turn
@@ -38,7 +38,6 @@ class Delivery:
 
 class Ledger:
     def __init__(self, saved: Json) -> None:
-        """Raises TypeError or ValueError if the record is damaged."""
         self.exists = saved.get("version") == VERSION
         self._saved = saved if self.exists else {}
         self.root: str = self._field("root", "")
@@ -59,6 +58,7 @@ class Ledger:
         self._delivered: Delivered | None = None
 
     def saved(self) -> Json:
+        """Fields are replaced and never changed in place, so this is also a snapshot."""
         fields = {name: value for name, value in vars(self).items() if name[0] != "_"}
         del fields["exists"]
         fields["deliveries"] = [
@@ -70,8 +70,7 @@ class Ledger:
         if self._delivered is None:
             self._delivered = Delivered()
             for delivery in self.deliveries:
-                for mark in delivery.marks:
-                    self._delivered.note(*mark)
+                self._delivered.add(delivery.marks)
         return self._delivered
 
     def has_block(self, block: str) -> bool:
@@ -105,9 +104,9 @@ def read_ledger(saved: Json) -> Ledger:
     try:
         ledger = Ledger(saved)
         delivered = ledger.delivered()
-        # Joining raises unless every key is text.
-        "".join([*delivered.whole, *delivered.titled])
-    except (TypeError, ValueError):
+        # Joining raises unless every mark is text.
+        "".join([*delivered.whole.values(), *delivered.titled.values()])
+    except (TypeError, ValueError, AttributeError):
         return Ledger({})
     return ledger
 
@@ -127,18 +126,13 @@ class OpenLedger:
         except OSError:
             pass
         self._ledger = read_ledger(self._store.load(self._agent))
-        self._before = self._outline()
+        self._before = self._ledger.saved()
         return self._ledger
 
     def __exit__(self, error_type: object, *_error: object) -> None:
         try:
-            if error_type is None and self._may_save and self._outline() != self._before:
-                self._store.save(self._agent, self._ledger.saved())
+            after = self._ledger.saved()
+            if error_type is None and self._may_save and after != self._before:
+                self._store.save(self._agent, after)
         finally:
             self._lock.release()
-
-    def _outline(self) -> str:
-        """Enough to tell whether anything changed, without encoding every mark."""
-        saved = self._ledger.saved()
-        saved["deliveries"] = [fields[:4] for fields in saved["deliveries"]]
-        return fastjson.dumps(saved)

@@ -54,6 +54,7 @@ def test_budget_scope_and_once_only(in_process, seed):
             selection = select(index, task, delivered, Budget(tokens))
             block = render(selection)
             assert count_tokens(block) <= tokens and len(block.encode()) <= 9500
+            delivered.add(selection.marks())
             whole = re.findall(r"<(\d+)>", block)
             assert whole == re.findall(r"</(\d+)>", block)
             assert len(whole) == sum(part.form == WHOLE for part in selection.parts)
@@ -61,7 +62,6 @@ def test_budget_scope_and_once_only(in_process, seed):
                 kind, folder = items[int(part.key.partition("/")[2])]
                 assert is_under(folder, cwd) or any(is_under(p, folder) for p in [cwd, *touched])
                 assert part.text in block and (kind, part.form) != ("skills", WHOLE)
-                delivered.note(part.key, part.form, part.digest, part.title)
                 (sent if part.form == WHOLE else titled).append(part.key)
             binding = {
                 f"rule/{n}" for n, (k, f) in items.items() if k == "rules" and is_under(cwd, f)

@@ -103,7 +103,7 @@ def test_a_lock_that_is_never_freed_does_not_stop_delivery(shop):
         "\0\0",
         '{"version": 1, "deliveries": [["a',
         '{"version": 1, "deliveries": [[1]]}',
-        '{"version": 1, "deliveries": [["b", "", true, true, [[1, "whole", 2, 3]]]]}',
+        '{"version": 1, "deliveries": [["b", "", true, true, {"whole": {"rule/cents": 2}}]]}',
         '{"version": 1, "recent_paths": 7}',
         '{"version": 1, "transcript": {"offset": "x", "answered": 1}}',
         '{"version": 99}',
