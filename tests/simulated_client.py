@@ -38,6 +38,19 @@ class ClaudeCodeTranscript:
         self._add(promptId=self.turn, type="user", message=result)
         self.context(block, call)
 
+    def parallel_round(self, block):
+        """Two calls of one message. The second ends first, so the chain goes on from the first."""
+        for call in ("first", "second"):
+            parent = self.tip
+            message = {
+                "id": "both",
+                "role": "assistant",
+                "content": [{"type": "tool_use", "id": call}],
+            }
+            self._add(message=message, type="assistant")
+        self.context(block, "second")
+        self.tip = parent
+
     def compact(self):
         self.tip = None
         self._add(type="system", subtype="compact_boundary")

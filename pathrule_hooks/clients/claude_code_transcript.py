@@ -44,20 +44,24 @@ class ClaudeCodeFollower(Follower):
 
     def live_blocks(self, path: str) -> list[str]:
         live: list[str] = []
-        # A tool's context can hang beside the chain. It is live when its call is.
-        beside: dict[str, list[str]] = {}
+        # Parallel calls hang beside the chain. Their context is live when their message is.
+        blocks_by_call: dict[str, list[str]] = {}
+        calls_by_message: dict[str, list[str]] = {}
         wanted = ""
         for record in records_backwards(path):
-            own = text_at(record, "uuid")
+            own, message = text_at(record, "uuid"), text_at(record.get("message"), "id")
             if not own or "parentUuid" not in record or record.get("isSidechain"):
                 continue
             if wanted and own != wanted:
                 call = text_at(record.get("attachment"), "toolUseID")
-                beside.setdefault(call, []).extend(_blocks_in(record))
+                blocks_by_call.setdefault(call, []).extend(_blocks_in(record))
+                calls_by_message.setdefault(message, []).extend(_tool_calls(record))
                 continue
             live += _blocks_in(record)
-            for call in _tool_calls(record):
-                live += beside.pop(call, [])
+            for call in _tool_calls(record) + (
+                calls_by_message.pop(message, []) if message else []
+            ):
+                live += blocks_by_call.pop(call, [])
             wanted = text_at(record, "parentUuid")
             if not wanted:
                 break

@@ -63,6 +63,8 @@ class Task:
         self.topic: dict[str, float] = {}
         # Keys that the running turn had whole, to go again if the context has lost them.
         self.owed: list[str] = []
+        # Keys of rules that an earlier block had no room for.
+        self.promised: list[str] = []
         # Whether knowledge may have changed since the context was last compared with it.
         self.sweep = True
 
@@ -198,6 +200,8 @@ class AgentIR:
         self.tokens = 0
         # Not for the block: what this task has whole, whether it came now or before.
         self.relied_on: list[str] = []
+        # Rules that still wait for room, and that a change of focus must not lose.
+        self.promised: list[str] = []
         # The best matches' scores by key, for a follow-up to lean on.
         self.topic: dict[str, float] = {}
         # Whether every edit and withdrawal has now been told.

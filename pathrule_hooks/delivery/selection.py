@@ -19,6 +19,7 @@ from pathrule_hooks.delivery.model import (
     Task,
 )
 from pathrule_hooks.delivery.packing import Cost, Packer, framing_cost, is_too_large, text_cost
+from pathrule_hooks.delivery.reach import FRESH_NEARNESS
 from pathrule_hooks.delivery.shortlist import Shortlist
 from pathrule_hooks.knowledge.kinds import RULE, SKILL
 
@@ -44,19 +45,22 @@ class _Selection:
         self.budget = budget
         self.shortlist = Shortlist(knowledge, task)
         self.packer = Packer(budget)
-        self.binding = self.shortlist.reach.covering[RULE]
+        self.promised = self._known(task.promised)
+        self.nearness = self.shortlist.reach.covering[RULE]
+        self.binding = self.nearness.keys() | {rule.id for rule in self.promised}
         self.title_texts: dict[str, str] = {}
         self.unweighed_rules = 0
 
     def make(self) -> AgentIR:
         shortlist = self.shortlist
         changed, gone = self._changes()
-        known = self.knowledge.entries_by_key(self.task.owed)
-        owed = [known[key] for key in self.task.owed if key in known]
+        owed = self._known(self.task.owed)
         deserving = _unique(shortlist.relevant, shortlist.close, owed)
-        rules = self._unsent(self._due_rules())
+        covering = _unique(self._covering_rules(), self.promised)
         others = [e for e in self._unsent(deserving, changed) if e.id not in self.binding]
-        rules = self._unsent(rules, [e for e in changed + owed if e.id in self.binding])
+        rules = self._unsent(
+            self._due(covering), [e for e in changed + owed if e.id in self.binding]
+        )
         preferences = self._unsent(shortlist.preferences)
 
         selection = AgentIR()
@@ -68,7 +72,15 @@ class _Selection:
         if selection.parts:
             self._count_rest(selection, rules, shortlist.more_titles + len(unlisted))
         selection.tokens = self.packer.tokens if selection.parts else 0
-        selection.relied_on = [entry.key for entry in deserving if self._has_whole(entry)]
+        # Rules for the whole workspace come back by themselves.
+        scoped = [rule for rule in covering if self.nearness.get(rule.id) != 0]
+        touched = [rule for rule in scoped if self.nearness.get(rule.id, 0) >= FRESH_NEARNESS]
+        selection.relied_on = [e.key for e in _unique(deserving, touched) if self._has_whole(e)]
+        selection.promised = [
+            rule.key
+            for rule in scoped[:_RULES_WEIGHED]
+            if not (self._has_whole(rule) or is_too_large(rule, self.budget))
+        ]
         selection.topic = {
             entry.key: round(shortlist.scores[entry.id], 3)
             for entry in shortlist.matches[:_TOPIC_ITEMS]
@@ -78,20 +90,20 @@ class _Selection:
         )
         return selection
 
-    def _due_rules(self) -> list[Entry]:
-        """A tool call that touched nothing brings only rules that were never mentioned."""
-        numbers, task = self.shortlist.rules, self.task
+    def _covering_rules(self) -> list[Entry]:
+        numbers = self.shortlist.rules
         if len(numbers) > _RULES_WEIGHED:
-            had = self.knowledge.entries_by_key(
-                k for k in self.delivered.whole if k.startswith(RULE)
-            )
-            sent = {entry.id for entry in had.values() if self.delivered.has_whole(entry)}
+            had = self._known([key for key in self.delivered.whole if key.startswith(RULE)])
+            sent = {rule.id for rule in had if self.delivered.has_whole(rule)}
             numbers = [number for number in numbers if number not in sent]
-        rules = self.shortlist.fetch(numbers[:_RULES_WEIGHED])
-        self.unweighed_rules = len(numbers) - len(rules)
-        if task.occasion != TOOL:
+        self.unweighed_rules = max(len(numbers) - _RULES_WEIGHED, 0)
+        return self.shortlist.fetch(numbers[:_RULES_WEIGHED])
+
+    def _due(self, rules: list[Entry]) -> list[Entry]:
+        """A tool call brings rules for what it touched, and others only if never mentioned."""
+        if self.task.occasion != TOOL:
             return rules
-        touched = [place.segments for place in task.focus if place.origin == FRESH]
+        touched = [place.segments for place in self.task.focus if place.origin == FRESH]
         return [
             rule
             for rule in self._unsent(rules)
@@ -125,11 +137,11 @@ class _Selection:
             self._title_then_send(preferences, preferences)
         else:
             leading = [rule for rule in rules if self.shortlist.leads(rule)]
-            best = others[:1]
+            best = [entry for entry in others if entry.kind != RULE][:1]
+            matched = [entry for entry in others if entry.kind == RULE]
             best_is_large = bool(best) and best[0].tokens > self.budget.tokens / 2
-            top = (leading or rules)[:1] if best_is_large else []
-            matched = [entry for entry in others[1:] if entry.kind == RULE]
-            self._title_then_send(others + leading, _unique(top, best, leading, matched))
+            top = (matched or leading or rules)[:1] if best_is_large else []
+            self._title_then_send(others + leading, _unique(top, best, matched, leading))
             self._title_then_send(everything, _unique(rules, preferences, others))
         for entry in everything:
             self._title(entry)
@@ -212,6 +224,10 @@ class _Selection:
         cost = framing_cost(block.more_titles(more_titles))
         if has_index and more_titles and self.packer.place(block.INDEX, block.INDEX, _COUNT, cost):
             selection.more_titles = more_titles
+
+    def _known(self, keys: list[str]) -> list[Entry]:
+        entries = self.knowledge.entries_by_key(keys)
+        return [entries[key] for key in keys if key in entries]
 
     def _unsent(self, *groups: list[Entry]) -> list[Entry]:
         return [entry for entry in _unique(*groups) if not self.delivered.has_whole(entry)]

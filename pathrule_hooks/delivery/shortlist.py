@@ -49,7 +49,7 @@ class Shortlist:
 
     def leads(self, rule: Entry) -> bool:
         """Whether a covering rule plainly matches the prompt or is among the nearest."""
-        return rule in self.relevant or self.reach.covering[RULE][rule.id] == self._nearest
+        return rule in self.relevant or self.reach.covering[RULE].get(rule.id) == self._nearest
 
     def _best_matches(self) -> list[Entry]:
         """The best-scoring items that apply, a score of each kind."""

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 TURNED_OFF = "a config.toml says `enabled = false`"
 _PROBLEMS_SHOWN = 3
-_RELIED_ON = 40
+_RELIED_ON = 60
 
 
 def deliver(event: Event, root: str, store: SessionStore, say: Say) -> str:
@@ -35,8 +35,11 @@ def deliver(event: Event, root: str, store: SessionStore, say: Say) -> str:
         from pathrule_hooks.session.touches import touched_paths
 
         touched = touched_paths(event)
-    # A file in another worktree is governed by that worktree's own knowledge.
-    governing = root_for(touched[0], root) if touched else root
+    # Knowledge comes from the worktree that the agent works in, which need not be its cwd.
+    before = root_for(store.worktree(event.agent) or root, root)
+    governing = root_for(touched[0], before) if touched else before
+    if governing != before:
+        store.set_worktree(event.agent, "" if governing == root else governing)
     scan = Scan(governing)
 
     def work(index: Index) -> str:
@@ -47,7 +50,11 @@ def deliver(event: Event, root: str, store: SessionStore, say: Say) -> str:
                 return "this subagent has started before"
             reconcile(ledger, event, store)
             task = _task(event, governing, touched, index, ledger)
-            task.sweep = index.is_current and governing == root and ledger.swept != index.signature
+            task.sweep = (
+                index.is_current and governing == before and ledger.swept != index.signature
+            )
+            if task.sweep and ledger.deliveries:
+                _follow_renames(index, ledger)
             selection = select(index, task, ledger.delivered(), hook_budget(index, task))
             block = render(selection)
             if task.occasion == START and ledger.has_block(block_fingerprint(block)):
@@ -85,10 +92,21 @@ def _task(event: Event, root: str, touched: list[str], index: Index, ledger: Led
     is_new_task = bool(task.query.words) and not ledger.is_rewound
     if is_new_task or (occasion == START and not ledger.is_compacting):
         ledger.relied_on = []
-    task.owed = ledger.relied_on
+    task.owed, task.promised = ledger.relied_on, ledger.promised
     if task.query.words:
         task.topic = _topic(event.prompt, ledger)
     return task
+
+
+def _follow_renames(index: Index, ledger: Ledger) -> None:
+    """An item that has a new name but its old title is the same item."""
+    delivered = ledger.delivered()
+    had = delivered.titled | delivered.whole
+    gone = had.keys() - index.entries_by_key(had).keys()
+    if gone:
+        new = {(k.partition("/")[0], title): k for _, k, title in index.titles() if k not in had}
+        old = {(key.partition("/")[0], had[key].partition(" ")[2]): key for key in gone}
+        ledger.rename({old[same]: new[same] for same in old.keys() & new.keys()})
 
 
 def _topic(prompt: str, ledger: Ledger) -> dict[str, float]:
@@ -129,7 +147,7 @@ def _record(
         )
     if task.sweep and selection.is_settled:
         ledger.swept = index.signature
-    ledger.is_rewound = False
+    ledger.is_rewound, ledger.promised = False, selection.promised
     ledger.touch([place.path for place in task.focus if place.origin == FRESH and place.path])
     ledger.relied_on = list(dict.fromkeys(ledger.relied_on + selection.relied_on))[-_RELIED_ON:]
     if task.query.words:

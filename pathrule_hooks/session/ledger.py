@@ -45,6 +45,8 @@ class Ledger:
         self.recent_paths: list[str] = self._texts("recent_paths")
         # What the running turn has had whole.
         self.relied_on: list[str] = self._texts("relied_on")
+        # Rules that bind but did not fit, and go whole at a later prompt.
+        self.promised: list[str] = self._texts("promised")
         # Notices that the person has seen.
         self.told: list[str] = self._texts("told")
         self.topic: Json = self._field("topic", {})
@@ -85,6 +87,14 @@ class Ledger:
         if lost:
             self.replace_deliveries(kept)
         return lost
+
+    def rename(self, new_keys: dict[str, str]) -> None:
+        for delivery in self.deliveries:
+            delivery.marks = {
+                form: {new_keys.get(key, key): mark for key, mark in marks.items()}
+                for form, marks in delivery.marks.items()
+            }
+        self._delivered = None
 
     def touch(self, paths: list[str]) -> None:
         self.recent_paths = list(dict.fromkeys(paths + self.recent_paths))[:_RECENT_PATHS]

@@ -11,6 +11,11 @@ from pathrule_hooks.knowledge.workspace import relative_to
 
 _MAX_CANDIDATES = 40
 _MAX_NAMESAKES = 5
+# Without a slash, only its ending tells a file that is yet to be made from `json.loads`.
+_EXTENSIONS = """
+c cc cpp cs css go h html java js json jsx kt md mjs php proto py rb rs scss sh sql svelte swift tf
+toml ts tsx txt vue xml yaml yml
+""".split()
 _BREAKS = dict.fromkeys(map(ord, "\"'<>|,;=“”‘’，。：；（）「」？！、"), " ")
 
 
@@ -21,7 +26,7 @@ def mentioned_paths(text: str, root: str, cwd: str, index: Index) -> list[str]:
         path = _existing(word, root, cwd)
         if path is None and "/" not in word:
             names.append(word)
-        if path is None and (is_marked or "/" in word) and ("." in word or "/" in word):
+        if path is None and ("/" in word or (is_marked and word.rpartition(".")[2] in _EXTENSIONS)):
             path = _planned(word, root, cwd)
         found += [path] if path else []
     for name in names:
@@ -36,13 +41,20 @@ def _candidates(text: str) -> dict[str, bool]:
     for position, span in enumerate(text.replace("```", " ").split("`")):
         if position % 2 and " " in span and "/" in span and "\n" not in span:
             words[usable_path(span)] = False
-        for token in span.translate(_BREAKS).replace("](", " ").split():
+        tokens = span.translate(_BREAKS).replace("](", " ").split()
+        # Chinese and Japanese put no space around a path.
+        tokens += [run for token in tokens if not token.isascii() for run in _latin_runs(token)]
+        for token in tokens:
             is_marked = bool(position % 2) or token.startswith("@")
             word = _trimmed(token)
             is_named_file = word.endswith("file") and word[0].isupper() and len(word) > 4
             if word and (is_marked or "/" in word or "." in word or is_named_file):
                 words[word] = words.get(word, False) or is_marked
     return words
+
+
+def _latin_runs(token: str) -> list[str]:
+    return "".join(character if character < "\u3000" else " " for character in token).split()
 
 
 def _trimmed(token: str) -> str:

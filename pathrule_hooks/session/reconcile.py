@@ -27,7 +27,7 @@ def reconcile(ledger: Ledger, event: Event, store: SessionStore) -> None:
     """Apply what this event and the transcript say about the context."""
     if _empties_context(ledger, event):
         _log(store, event, "forgotten", ledger.drop(lambda _: True))
-        ledger.is_inheriting = False
+        ledger.is_inheriting, ledger.promised = False, []
     ledger.is_compacting = event.name == BEFORE_COMPACT or (
         ledger.is_compacting and event.name == SESSION_START and event.source != "compact"
     )

@@ -38,6 +38,14 @@ class SessionStore:
             self._write("start", os.fsencode(start))
             _prune_daily()
 
+    def worktree(self, agent: str) -> str:
+        """The other worktree that this context last touched, if its last touch was in one."""
+        return os.fsdecode(self._read(f"{_record_name(agent)}.worktree"))
+
+    def set_worktree(self, agent: str, root: str) -> None:
+        if not self.read_only:
+            self._write(f"{_record_name(agent)}.worktree", os.fsencode(root))
+
     def last_root(self) -> str | None:
         root = self.load("").get("root")
         return root if isinstance(root, str) else None

@@ -23,20 +23,21 @@ def touched_paths(event: Event) -> list[str]:
 def _shell_paths(script: str, cwd: str) -> list[str]:
     from pathrule_hooks.clients import shell
 
-    paths: list[str] = []
-    words: list[tuple[str, str]] = []
+    # The folder that each word is seen from, the word, and whether it is surely a path.
+    words: list[tuple[str, str, bool]] = []
     for command in shell.parse(script, cwd):
-        paths += [os.path.join(command.folder, shell.expand(word)) for word in command.outputs]
         arguments = [] if command.program in _SPEAKERS else command.words[1:]
         scripts = [word for word in command.words[:1] if "/" in word]
-        words += [(command.folder, word) for word in scripts + arguments + command.inputs]
-    for folder, word in words[:_MAX_WORDS]:
+        words += [(command.folder, word, True) for word in command.outputs + command.inputs]
+        words += [(command.folder, word, False) for word in scripts + arguments]
+    paths: list[str] = []
+    for folder, word, is_path in words[:_MAX_WORDS]:
         name = shell.expand(word.rpartition("=")[2] if word.startswith("-") else word)
         if not name or name.startswith("-") or len(name) > 1000 or "://" in name:
             continue
         # Claude Code reports the folder after any `cd`, and Codex the one before it.
         tries = [os.path.join(base, name) for base in dict.fromkeys((folder, cwd))]
         existing = [path for path in tries if os.path.lexists(path)]
-        is_path_like = " " not in name and ("/" in name or name.startswith("*."))
+        is_path_like = is_path or (" " not in name and ("/" in name or name.startswith("*.")))
         paths += existing[:1] or (tries if is_path_like else [])
     return paths

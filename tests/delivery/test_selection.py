@@ -51,6 +51,7 @@ def test_knowledge_below_the_focus_needs_a_match_and_knowledge_elsewhere_never_c
         "create api/billing/new.py",
         "what does rates.json hold?",
         "看一下，api/billing/tax.py。",
+        "请修改api/billing/tax.py文件",
     ],
 )
 def test_a_path_named_in_the_prompt_brings_its_rule(repo, prompt):
@@ -124,6 +125,29 @@ def test_overflowing_rules_are_named_at_the_start_and_chosen_by_prompts(repo):
     assert "MEMORY" in first and "- rule/" not in first
     later = "\n".join(session.prompt("ok") for _ in range(4))
     assert len(titles(first + "\n" + later)) == len(set(titles(first + "\n" + later))) == 18
+
+
+def test_a_rule_that_matches_better_does_not_take_the_best_memorys_place(repo):
+    for number in range(20):
+        repo.know(f"rules/r{number}", FILLER)
+    repo.know("rules/below", "BELOW", title="Refund approval window", paths=["api"])
+    repo.know("memories/m", f"MEMORY {FILLER}", title="Refund approval history")
+    block = repo.session().submit("refund approval window")
+    assert "BELOW" in block and "MEMORY" in block
+
+
+def test_a_name_in_code_is_not_a_file(repo):
+    repo.know("memories/m", "NEARBY", paths=["api"])
+    repo.write("api/x.py")
+    assert "NEARBY" not in repo.session(cwd="api").submit("what does `json.loads` return")
+    assert "NEARBY" in repo.session(cwd="api").submit("create `schema.sql`")
+
+
+def test_a_file_written_after_cd_brings_its_rule(repo, client):
+    repo.know("rules/a", "NEARBY", paths=["api/billing"])
+    repo.write("api/billing/new.py")
+    cwd = repo.root / ("api" if client == "claude-code" else "")
+    assert "NEARBY" in repo.session(client).shell("cd api && echo > billing/new.py", cwd=str(cwd))
 
 
 def test_the_nearest_rules_go_first(repo):

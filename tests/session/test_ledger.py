@@ -113,6 +113,54 @@ def test_a_transcript_that_was_cut_short_means_sending_again(shop):
     assert "MEMORY" in session.submit(REFUNDS)
 
 
+def test_context_of_a_parallel_call_survives_a_resume(shop):
+    shop.know("rules/api", "API_RULE", paths=["api"])
+    transcript = ClaudeCodeTranscript(shop.root / "transcript.jsonl")
+    session = shop.session(transcript_path=str(transcript.path))
+    transcript.prompt("turn-1", session.submit("ok"))
+    transcript.parallel_round(session.shell("cat api/x.py"))
+    transcript.answer()
+    session.start("resume")
+    transcript.prompt("turn-2", session.submit("ok"))
+    assert session.shell("cat api/x.py") == ""
+
+
+def test_a_renamed_item_is_neither_withdrawn_nor_repeated(shop):
+    session = shop.session()
+    session.prompt(REFUNDS)
+    (shop.root / ".pathrule/rules/cents.md").rename(shop.root / ".pathrule/rules/money.md")
+    assert session.prompt(REFUNDS) == ""
+    (shop.root / ".pathrule/rules/money.md").unlink()
+    shop.know("rules/third", "NEWER", title="Money is cents")
+    block = session.prompt(REFUNDS)
+    assert "(updated)\nNEWER" in block and "No longer" not in block
+
+
+def test_rules_stay_owed_after_the_focus_has_moved_on(shop):
+    for name in "abcd":
+        shop.know(f"rules/{name}", f"BODY_{name} {'word ' * 450}", paths=["api"])
+    session = shop.session()
+    session.submit("ok")
+    first = session.shell("cat api/x.py")
+    session.shell("wc " + " ".join(f"web/{number}.py" for number in range(15)))
+    assert (
+        first.count("BODY_") == 2 and session.submit("ok", prompt_id="turn-1").count("BODY_") == 2
+    )
+    assert "BODY_a" in session.compact()
+
+
+def test_prompts_follow_the_worktree_that_the_agent_works_in(shop):
+    shop.know("rules/api", "MAIN_TEXT", paths=["api"])
+    shop.commit()
+    shop.git("worktree", "add", "-q", "../tree")
+    (shop.root / "../tree/.pathrule/rules/api.md").write_text("---\npaths: api\n---\nTREE_TEXT")
+    session = shop.session()
+    session.prompt("ok")
+    assert "TREE_TEXT" in session.shell("cat ../tree/api/x.py")
+    assert session.prompt("ok") + session.shell("cat ../tree/api/x.py") == ""
+    assert "(updated)\nMAIN_TEXT" in session.shell("cat api/x.py")
+
+
 def test_records_are_private_and_hold_no_prompt(shop):
     shop.session().prompt(f"{REFUNDS} zanzibar")
     for path in [*shop.sandbox.state.glob("sessions/**/*"), *shop.sandbox.cache.glob("indexes/*")]:
