@@ -109,12 +109,9 @@ class Waiting:
 
 def waiting_in(root: str | None, items: list[Item] | None = None) -> list[Waiting]:
     items = load_all(Scan(root))[0] if items is None else items
-    by_key = {item.key: item for item in items}
     found = []
     for proposal in load_all(Scan(root, proposed=True))[0]:
-        key = f"{proposal.kind}/{proposals.target_name(root, proposal)}"
-        # One that was proposed as new never replaces an item that has since taken its name.
-        target = None if _base_of(proposal) == "" else by_key.get(key)
+        target = _target_of(root, proposal, items)
         found.append(Waiting(root, proposal, CHANGE if target else NEW, target))
     for item in items:
         if item.status == "proposed":
@@ -136,6 +133,18 @@ def find_waiting(root: str | None, name: str) -> Waiting:
         fix = f"Did you mean {near[0]}?" if near else "`pathrule list --waiting` shows what is."
         raise PathruleError(f"nothing named `{name}` is waiting", fix)
     return found[0]
+
+
+def _target_of(root: str | None, proposal: Item, items: list[Item]) -> Item | None:
+    """The item that a proposal changes: by name, or by its old title if it has been renamed."""
+    base = _base_of(proposal)
+    if base == "":
+        return None  # proposed as new, so it never replaces an item that has since taken its name
+    name = proposals.target_name(root, proposal)
+    title = parse_item(proposal.kind, name, base).title if base else None
+    same_kind = [item for item in items if item.kind == proposal.kind]
+    found = [i for i in same_kind if i.name == name] or [i for i in same_kind if i.title == title]
+    return found[0] if len(found) == 1 else None
 
 
 def _base_of(proposal: Item) -> str | None:

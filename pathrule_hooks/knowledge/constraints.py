@@ -68,11 +68,16 @@ def _read(record: list[Field]) -> Constraint:
         raise PathruleError(f"`{min(unknown)}` is not one of its keys", _SHAPE)
     if len(chosen) != 1 or len(fields) != len(record):
         raise PathruleError("it must forbid exactly one thing", _SHAPE)
+    below = (
+        text for field in record if field.inline[:1] not in ("|", ">") for _, text in field.nested
+    )
+    if any(re.match(r"\s*status\s*:", text, re.IGNORECASE) for text in below):
+        raise PathruleError("its status is indented too far", "Line it up with its other keys.")
     forbidden, status = chosen[0], fields.get("status")
     is_path = forbidden.key == "forbidpath"
     constraint = Constraint(
         type=_TYPE_OF_KEY[forbidden.key],
-        pattern=", ".join(values.as_paths(forbidden)) if is_path else values.as_pattern(forbidden),
+        pattern=", ".join(values.as_paths(forbidden)) if is_path else _expression(forbidden),
         message=one_line(values.as_text(fields["message"])) if "message" in fields else "",
         status=values.as_word(status) if status else "active",
         line=record[0].line,
@@ -80,3 +85,13 @@ def _read(record: list[Field]) -> Constraint:
     )
     validate(constraint)
     return constraint
+
+
+def _expression(field: Field) -> str:
+    """A list of patterns forbids each. Unquoted, `[abc]` could be a list or a set of letters."""
+    is_bulleted = not field.inline and any(text.lstrip()[:2] == "- " for _, text in field.nested)
+    if is_bulleted or re.match(r"""\[\s*["']|\[[^\]]*, [^\]]*\]$""", field.inline):
+        return "|".join(f"(?:{entry})" for entry in values.as_list(field, prose=True))
+    if re.fullmatch(r"\[[^\]]*\]", field.inline):
+        raise PathruleError(f"`{field.inline}` could be a list or a pattern", "Put it in quotes.")
+    return values.as_pattern(field)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pathrule_hooks.knowledge import front_matter
 from pathrule_hooks.knowledge.front_matter import indent_of, is_filler, plain_key
-from pathrule_hooks.knowledge.items import SPELLINGS
+from pathrule_hooks.knowledge.keys import SPELLINGS
+from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import one_line
 
 Value = str | Sequence[str] | Sequence[Mapping[str, str]]
@@ -17,7 +18,7 @@ _MAX_NAME = 60
 
 def compose(fields: Mapping[str, Value | None], body: str) -> str:
     lines = [line for key, value in fields.items() if value for line in _field_lines(key, value)]
-    return "\n".join(["---", *lines, "---", body]).rstrip() + "\n"
+    return _joined(["---", *lines, "---"], body)
 
 
 def set_field(text: str, key: str, value: Value) -> str:
@@ -47,7 +48,7 @@ def append_records(text: str, key: str, records: Sequence[Mapping[str, str]]) ->
 
 def set_body(text: str, body: str) -> str:
     header = text.split("\n")[: front_matter.parse(text).closing_line]
-    return "\n".join([*(header or ["---", "---"]), body]).rstrip() + "\n"
+    return _joined(header or ["---", "---"], body)
 
 
 def replace_word(text: str, line_numbers: Iterable[int], old: str, new: str) -> str:
@@ -72,6 +73,18 @@ def quote(text: str) -> str:
     if _PLAIN.fullmatch(text) and text.lower() not in _YAML_WORDS and text == text.strip():
         return text
     return "'" + text.replace("'", "''") + "'"
+
+
+def _joined(header: list[str], body: str) -> str:
+    """A body that looks like front matter stays text: the header then spells out its defaults."""
+    try:
+        front_matter.parse("\n".join([*header, body]))
+    except Unreadable:
+        document = front_matter.parse("\n".join(header))
+        defaults = {"paths": "paths: [/]", "status": "status: active"}
+        missing = [line for key, line in defaults.items() if not document.get(*SPELLINGS[key])]
+        header = [*header[:-1], *missing, header[-1]]
+    return "\n".join([*header, body]).rstrip() + "\n"
 
 
 def _field_lines(key: str, value: Value) -> list[str]:

@@ -10,15 +10,18 @@ from dataclasses import dataclass, field
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import outside_fences, trim_blank_lines
 
+PATH_KEYS = ("paths", "path", "globs", "glob", "applyto")
+
 _FENCE = re.compile(r"\s*(?:-{3,}|[—–][—–-]*)\s*")
 _KEY = re.compile(r"""["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](.*)""")
-_DECISIVE = re.compile(r"""\W*(?:paths?|globs?|apply_?to|status)["']?\s*[:=：]\s*(.*)""", re.I)
+_DECISIVE = re.compile(r"""[^\w*]*(paths?|globs?|apply_?to|status)["']?\s*[:=：].*""", re.I)
 _LOOSE_FENCE = re.compile(r"\s*(?:[-+—–]{2,}|\{|<!--)\s*")
 _FIELD_LIKE = re.compile(r"""\s*(?:- |["']?[\w-]+["']?\s*[:=])""")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff")) | dict.fromkeys(
     map(ord, "\u00a0\u202f\u3000"), " "
 )
-_LINES_SEARCHED_FOR_STRAY_KEYS = 15
+_LINES_SEARCHED = 100
+_LINES_NEAR_THE_TOP = 15
 
 
 @dataclass
@@ -58,6 +61,7 @@ def parse(text: str) -> Document:
     fields = split_fields([(at + 1, cleaned[at]) for at in range(start + 1, end)])
     if not fields:
         _refuse_stray_keys(cleaned, end + 1)
+    _refuse_second_header(cleaned, end + 1, {found.key for found in fields})
     return Document(fields, trim_blank_lines("\n".join(lines[end + 1 :])), end + 1)
 
 
@@ -107,25 +111,40 @@ def _closing_fence(lines: list[str], start: int) -> int:
 
 def _refuse_stray_keys(lines: list[str], start: int) -> None:
     """Front matter that we took for body text would leave an item unscoped and approved."""
-    top = lines[start : start + _LINES_SEARCHED_FOR_STRAY_KEYS]
+    top = lines[start : start + _LINES_SEARCHED]
     opening = next((line.strip() for line in top if line.strip()), "")
     fenced = opening.lower() in ("```", "```yaml", "```yml", "```markdown", "```md")
     wraps_front_matter = fenced and any(_FENCE.fullmatch(line) for line in top[1:3])
     in_header = True
     for at, line in enumerate(top) if wraps_front_matter else outside_fences(top):
-        is_key = _DECISIVE.fullmatch(line) and not line.lstrip().startswith("*")
         if _LOOSE_FENCE.fullmatch(line):
-            in_header = True
-        elif is_key and (in_header or _leads_to_fence(top[at:])):
-            raise Unreadable(
-                start + at + 1,
-                f"`{line.strip()[:40]}` looks like front matter, but is not at the top of the file",
-                "Start the file with the fields between two lines of `---`.",
-            )
+            in_header = at < _LINES_NEAR_THE_TOP
+        elif _DECISIVE.fullmatch(line) and (in_header or _leads_to_fence(top[at:])):
+            raise _stray(start + at, line)
         elif line.strip() and not _FIELD_LIKE.match(line):
             in_header = False
+
+
+def _refuse_second_header(lines: list[str], start: int, keys: set[str]) -> None:
+    """More fields and another fence, straight after the front matter, may hold what it lacks."""
+    top = lines[start : start + _LINES_SEARCHED]
+    for at, line in enumerate(top):
+        if line.strip() and not (_LOOSE_FENCE.fullmatch(line) or _FIELD_LIKE.match(line)):
+            return
+        found = _DECISIVE.fullmatch(line)
+        same = {"status"} if found and found[1].lower() == "status" else set(PATH_KEYS)
+        if found and keys.isdisjoint(same) and _leads_to_fence(top[at:]):
+            raise _stray(start + at, line)
 
 
 def _leads_to_fence(lines: list[str]) -> bool:
     after_fields = next((line for line in lines if not _FIELD_LIKE.match(line)), "")
     return _LOOSE_FENCE.fullmatch(after_fields) is not None
+
+
+def _stray(position: int, line: str) -> Unreadable:
+    return Unreadable(
+        position + 1,
+        f"`{line.strip()[:40]}` looks like front matter, but is not at the top of the file",
+        "Start the file with all its fields between two lines of `---`.",
+    )

@@ -1,13 +1,12 @@
 """One knowledge item, read from its file."""
 
-import difflib
 import os
-import re
 from dataclasses import dataclass, field
 
 from pathrule_hooks.knowledge import front_matter, values
 from pathrule_hooks.knowledge.constraints import Constraint, read_constraints
-from pathrule_hooks.knowledge.front_matter import Document, Field
+from pathrule_hooks.knowledge.front_matter import Field
+from pathrule_hooks.knowledge.keys import known_fields
 from pathrule_hooks.knowledge.kinds import FINDING, PATTERN, RULE
 from pathrule_hooks.knowledge.problems import Problem, Unreadable, shown_path
 from pathrule_hooks.knowledge.scan import KnowledgeFile, Scan
@@ -16,28 +15,6 @@ from pathrule_hooks.knowledge.text import heading_of, one_line, outside_fences, 
 PRIORITIES = ("high", "medium", "low")
 ENFORCEMENTS = ("advisory", "strict")
 STATUSES = ("active", "verified", "proposed", "rejected", "archived")
-
-SPELLINGS = {
-    "title": ("title",),
-    "summary": ("summary", "description"),
-    "paths": ("paths", "path", "globs", "glob", "applyto"),
-    "triggers": ("triggers",),
-    "priority": ("priority",),
-    "status": ("status",),
-    "enforcement": ("enforcement",),
-    "constraints": ("constraints",),
-    "files": ("files",),
-    "source": ("source",),
-}
-_MEANING = {spelling: key for key, spellings in SPELLINGS.items() for spelling in spellings}
-_OTHER_WORDS = dict.fromkeys(("scope", "folder", "folders", "directory", "dir", "file"), "paths")
-_OTHER_WORDS |= {"appliesto": "paths", "filepaths": "paths", "state": "status"}
-_RUN_ON = {
-    "paths": r"""^(?!["'].*["']$).*(?:paths?|globs):\s*(?:\[.*\]|\S*[/*]\S*)$""",
-    "status": r"""^(?!["'].*["']$).*status:\s*(?:proposed|rejected|archived)$""",
-}
-# Keys of other tools that only look like ours.
-_FOREIGN = ("name", "date", "tags", "alwaysapply", "metadata", "patterns", "stack")
 
 
 @dataclass(frozen=True)
@@ -106,7 +83,7 @@ def try_load(file: KnowledgeFile, root: str | None) -> tuple[Item | None, list[P
 def parse_item(kind: str, name: str, text: str, file: str = "") -> Item:
     document = front_matter.parse(text)
     faults: list[Unreadable] = []
-    fields = _known_fields(document, kind, faults)
+    fields = known_fields(document, kind, faults)
     prose = {
         key: one_line(values.as_text(fields[key])) if key in fields else ""
         for key in ("title", "summary", "source")
@@ -138,75 +115,6 @@ def parse_item(kind: str, name: str, text: str, file: str = "") -> Item:
         file=file,
         faults=tuple(faults),
     )
-
-
-def _known_fields(document: Document, kind: str, faults: list[Unreadable]) -> dict[str, Field]:
-    fields: dict[str, Field] = {}
-    for found in document.fields:
-        _refuse_buried_keys(found)
-        key = _MEANING.get(found.key)
-        if key in fields and (key != "summary" or found.key == fields[key].key):
-            raise Unreadable(found.line, f"`{key}` is given twice", "Keep one.")
-        if key and key not in fields:
-            fields[key] = found
-    for found in document.fields:
-        _refuse_run_on(found, fields)
-        meant = _probably_split(found) or _probably_meant(found.key, kind)
-        if meant is None:
-            continue
-        fault = Unreadable(
-            found.line, f"`{found.key}` is not a key here", f"Did you mean `{meant}`?"
-        )
-        if meant in ("paths", "status") and meant not in fields:
-            raise fault
-        faults.append(fault)
-    return fields
-
-
-def _probably_meant(key: str, kind: str) -> str | None:
-    if key == "files" and kind != FINDING:
-        return "paths"
-    if key in _MEANING or key in _FOREIGN:
-        return None
-    return _OTHER_WORDS.get(key) or _nearest_key(key)
-
-
-def _probably_split(found: Field) -> str | None:
-    """A stray colon in a key, as in `p:aths: api`."""
-    rest, colon, _ = found.inline.partition(":")
-    is_split = colon and rest.isalpha() and found.key not in _MEANING
-    return _nearest_key(found.key + rest.lower()) if is_split else None
-
-
-def _nearest_key(word: str) -> str | None:
-    near = difflib.get_close_matches(word, _MEANING, n=1, cutoff=0.75)
-    return _MEANING[near[0]] if near else None
-
-
-def _refuse_run_on(found: Field, fields: dict[str, Field]) -> None:
-    """A lost line break leaves one field at the end of another."""
-    for key, pattern in _RUN_ON.items():
-        if key not in fields and re.search(pattern, found.inline, re.IGNORECASE):
-            raise Unreadable(
-                found.line,
-                f"`{key}` is in the middle of this line",
-                "Give it a line of its own, or put the whole value in quotes.",
-            )
-
-
-def _refuse_buried_keys(found: Field) -> None:
-    if found.key in ("constraints", "files", "metadata") or found.inline[:1] in ("|", ">"):
-        return
-    for number, text in found.nested:
-        is_entry = found.key == "triggers" and text.lstrip().startswith("-")
-        hidden = not is_entry and not front_matter.is_filler(text)
-        word = re.match(r"\W*(\w+)\W*[:=：]", text)
-        if hidden and word and _nearest_key(front_matter.plain_key(word[1])) in ("paths", "status"):
-            raise Unreadable(
-                number,
-                f"`{text.strip()[:40]}` is indented under `{found.key}`",
-                "Start it at the beginning of the line.",
-            )
 
 
 def _status(found: Field | None, kind: str) -> str:

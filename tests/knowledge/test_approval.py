@@ -72,6 +72,14 @@ def test_approving_keeps_what_a_person_edited_meanwhile(project):
     assert project.read(".pathrule/memories/note.md") == "the person's\n"
 
 
+def test_a_change_follows_its_item_through_a_rename(project):
+    file = project.know("rules/old", "OLD", title="Style")
+    write(project, kind="rule", name="old", body="NEW")
+    file.rename(file.with_name("renamed.md"))
+    project.pathrule("approve", "old")
+    assert "NEW" in project.read(".pathrule/rules/renamed.md") and not file.exists()
+
+
 @pytest.mark.parametrize(("verb", "status"), [("approve", "active"), ("reject", "rejected")])
 def test_deciding_on_a_marked_item_changes_one_word(project, verb, status):
     text = "---\nStatus:  'Proposed'  # ask first\ntitle: T\n---\nstatus: proposed\n"

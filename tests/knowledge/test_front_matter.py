@@ -89,6 +89,10 @@ def test_paths_that_yaml_would_refuse_or_misread(written, paths):
         ("# Title\n---\nstatus: proposed\n---\nBody.", 3, "not at the top"),
         ("+++\npaths = ['api']\n+++\nBody.", 2, "not at the top"),
         ("```yaml\n---\npaths: api\n---\n```\nBody.", 3, "not at the top"),
+        ("---\ntitle: x\n---\npaths: api\n---\nBody.", 4, "not at the top"),
+        ("---\ntitle: x\n---\n\n---\nstatus: proposed\n---\nBody.", 6, "not at the top"),
+        ("<!--\n" + "A licence.\n" * 20 + "-->\n---\npaths: api\n---\nBody.", 24, "not at the top"),
+        ("---\ntriggers:\n  - a\n- paths: api\n---\nBody.", 4, "indented"),
         ("---\npahts: api\n---\nBody.", 2, "Did you mean `paths`"),
         ("---\nfiles: api\n---\nBody.", 2, "Did you mean `paths`"),
         ("---\nstauts: proposed\n---\nBody.", 2, "Did you mean `status`"),
@@ -121,9 +125,25 @@ def test_prose_that_mentions_a_status_is_not_front_matter():
     assert parse("# Decision\n\nWe chose this.\n\nStatus: accepted").is_approved
 
 
-def test_a_near_miss_of_a_harmless_key_is_reported_and_the_item_works():
-    item = with_field("prioirty: high")
-    assert item.is_approved and "Did you mean `priority`" in str(item.faults[0])
+@pytest.mark.parametrize(
+    ("written", "complaint"),
+    [
+        ("prioirty: high", "Did you mean `priority`"),
+        ("forbid_text: x", "Did you mean `constraints`"),
+        ("title: x\n enforcement: strict", "indented"),
+        ("constraints:\n- forbid_text: x\n  message: y\n   status: proposed", "indented too far"),
+        ("constraints:\n- forbid_text: [debugger]", "Put it in quotes"),
+    ],
+)
+def test_a_lesser_slip_is_reported_and_the_item_works(written, complaint):
+    item = with_field(written)
+    assert item.is_approved and not item.constraints and complaint in str(item.faults[0])
+
+
+@pytest.mark.parametrize("written", [" [a.b, c]", " ['a.b', \"c\"]", "\n    - a.b\n    - c"])
+def test_a_list_of_patterns_forbids_each(written):
+    (found,) = with_field(f"constraints:\n  - forbid_text:{written}").constraints
+    assert found.pattern == "(?:a.b)|(?:c)"
 
 
 def test_only_verified_makes_a_pattern_deliverable():
@@ -158,7 +178,9 @@ def test_whatever_is_written_reads_back_the_same_here_and_in_yaml():
         item = parse(text)
         assert (item.title, item.triggers, item.status) == (title, (trigger,), "active"), text
         header = text[4 : text.index("\n---\n")]
-        assert yaml.safe_load(header) == {"title": title, "triggers": [trigger]}, text
+        assert yaml.safe_load(header).items() >= {"title": title, "triggers": [trigger]}.items(), (
+            text
+        )
 
 
 def test_no_single_slip_widens_or_approves_an_item():
