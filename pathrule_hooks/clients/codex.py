@@ -46,6 +46,7 @@ def read_patch(patch: str) -> list[Change]:
             changes.append(Change(path, None, None))
         else:
             changes.append(Change(path, None if action == _ADD else old, new))
+            changes[-1].origin = sections[at - 1][1] if action == _MOVE else ""
     return changes
 
 
@@ -57,6 +58,7 @@ def _patches_in_shell(script: str, cwd: str) -> list[Change]:
         if command.program == "apply_patch":
             for change in read_patch(command.heredoc or command.words[-1]):
                 change.path = os.path.join(command.folder, change.path)
+                change.origin = change.origin and os.path.join(command.folder, change.origin)
                 changes.append(change)
     return changes
 

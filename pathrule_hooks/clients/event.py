@@ -34,6 +34,8 @@ class Change:
         self.old = old
         self.new = new
         self.everywhere = False
+        # The file that it is moved or copied from.
+        self.origin = ""
         self.notebook_cell: str | None = None
 
 

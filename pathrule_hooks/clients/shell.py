@@ -9,6 +9,8 @@ from pathrule_hooks.clients.event import usable_path
 _MAX_STEPS = 20_000
 _MAX_DEPTH = 3
 _SHELLS = ("sh", "bash", "zsh", "dash")
+_QUOTERS = ("grep", "egrep", "rg", "ag", "echo", "printf", "cat")
+_QUOTING_VERBS = (*(("git", verb) for verb in ("commit", "tag", "grep", "log")), ("gh", "pr"))
 _WRAPPERS = (
     *("sudo", "env", "command", "exec", "time", "nohup", "nice", "xargs", "timeout"),
     *("if", "then", "else", "do", "while", "!", "{"),
@@ -25,6 +27,11 @@ class Command:
         self.inputs: list[str] = []
         self.heredoc: str | None = None
         self.folder = ""
+        # The command whose output is piped into this one.
+        self.feeder: Command | None = None
+        # The subshells that it is in, and scripts inside its double quotes.
+        self.subshells: tuple[int, ...] = ()
+        self.substitutions: list[str] = []
 
     @property
     def program(self) -> str:
@@ -33,19 +40,51 @@ class Command:
 
 def parse(script: str, cwd: str, depth: int = 0) -> list[Command]:
     commands: list[Command] = []
+    # For each subshell, the folders that it has been in. A `cd` never leaves its subshell.
+    visited: dict[tuple[int, ...], list[str]] = {(): [cwd]}
     for command in _Parser(script).commands():
-        words = command.words
+        words, within = command.words, command.subshells
         while words and _is_prefix(words[0]):
             del words[0]
-        command.folder = cwd
+        outer = next(within[:at] for at in range(len(within), -1, -1) if within[:at] in visited)
+        folders = visited.setdefault(within, visited[outer][:])
+        command.folder = folders[-1]
         commands.append(command)
-        if command.program in ("cd", "pushd") and words[1:]:
-            cwd = os.path.normpath(os.path.join(cwd, expand(words[-1])))
-        elif command.program in _SHELLS and depth < _MAX_DEPTH:
-            flags = [at for at, word in enumerate(words[:-1]) if word[:1] == "-" and "c" in word]
-            inner = words[flags[0] + 1] if flags else command.heredoc or ""
-            commands += parse(inner, cwd, depth + 1)
+        if command.program in ("cd", "pushd", "popd"):
+            folders.append(_destination(command, folders))
+        for inner in _scripts_in(command) if depth < _MAX_DEPTH else ():
+            commands += parse(inner, command.folder, depth + 1)
     return commands
+
+
+def without_quotations(script: str, commands: list[Command]) -> str:
+    """The script, less the text that it only searches for, prints, or puts in a file or message."""
+    feeders = [command.feeder for command in commands]
+    for command in commands:
+        is_quoting = command.program in _QUOTERS or tuple(command.words[:2]) in _QUOTING_VERBS
+        if is_quoting and (
+            command not in feeders or command.program not in ("echo", "printf", "cat")
+        ):
+            texts = [word for word in command.words if " " in word and "$(" not in word]
+            for text in filter(None, [*texts, command.heredoc]):
+                script = script.replace(text, "", 1)
+    return script
+
+
+def _destination(command: Command, folders: list[str]) -> str:
+    target = expand(command.words[-1] if command.words[1:] else "~")
+    if command.program == "popd" or target == "-":
+        return folders[-2:][0]
+    # Where a variable leads is unknown, but it is not known to be in the workspace.
+    return "/" if "$" in target else os.path.normpath(os.path.join(folders[-1], target))
+
+
+def _scripts_in(command: Command) -> list[str]:
+    if command.program not in _SHELLS:
+        return command.substitutions
+    words = command.words
+    flags = [at for at, word in enumerate(words[:-1]) if word[:1] == "-" and "c" in word]
+    return [words[flags[0] + 1] if flags else command.heredoc or ""]
 
 
 def expand(word: str) -> str:
@@ -58,7 +97,9 @@ def expand(word: str) -> str:
 def _is_prefix(word: str) -> bool:
     """An assignment, a program that only runs another, or such a program's option."""
     is_assignment = "=" in word and word.partition("=")[0].isidentifier()
-    return is_assignment or word in _WRAPPERS or word.startswith("-") or word.isdigit()
+    return (
+        is_assignment or word in _WRAPPERS or word.startswith("-") or word.rstrip("smh").isdigit()
+    )
 
 
 class _Parser:
@@ -66,10 +107,11 @@ class _Parser:
         self._script = script
         self._at = 0
         self._steps = 0
+        self._found = [Command()]
         self._heredocs: list[tuple[Command, str]] = []
 
     def commands(self) -> list[Command]:
-        script, found = self._script, [Command()]
+        script, found = self._script, self._found
         while self._at < len(script) and self._steps < _MAX_STEPS:
             self._steps += 1
             character = script[self._at]
@@ -80,15 +122,24 @@ class _Parser:
             elif character in " \t\r" or script.startswith("&>", self._at):
                 self._at += 1
             elif character in ";&|\n()`":
-                self._at += 1
-                found.append(Command())
-                if character == "\n":
-                    self._read_heredocs()
+                self._begin_command(character)
             else:
                 word = self._word()
                 is_descriptor = word.isdigit() and script[self._at : self._at + 1] == ">"
                 found[-1].words += [word] if word and not is_descriptor else []
         return [command for command in found if command.words or command.outputs]
+
+    def _begin_command(self, separator: str) -> None:
+        self._at += 1
+        last, command = self._found[-1], Command()
+        self._found.append(command)
+        command.subshells = last.subshells[:-1] if separator == ")" else last.subshells
+        if separator == "(":
+            command.subshells += (self._at,)
+        elif separator == "|":
+            command.feeder = last
+        elif separator == "\n":
+            self._read_heredocs()
 
     def _redirect(self, command: Command) -> None:
         script, start = self._script, self._at
@@ -140,10 +191,19 @@ class _Parser:
     def _quoted(self, quote: str) -> str:
         script, start = self._script, self._at + 1
         end = self._find(quote, start)
-        while quote == '"' and end < len(script) and script[end - 1] == "\\" != script[end - 2]:
+        if quote == "'":
+            self._at = end + 1
+            return script[start:end]
+        if script.startswith("$(cat <<", start):
+            # The usual way to pass a commit message. Quotes inside it end nothing.
+            opening = script[start + len("$(cat <<") : self._find("\n", start)]
+            end = self._find(quote, self._find_line("\n" + opening.strip("-'\" "), start))
+        while end < len(script) and script[end - 1] == "\\" != script[end - 2]:
             end = self._find(quote, end + 1)
-        self._at = end + 1
-        return script[start:end].replace('\\"', '"') if quote == '"' else script[start:end]
+        self._at, text = end + 1, script[start:end]
+        if "$(" in text:
+            self._found[-1].substitutions.append(text[text.find("$(") + 2 : text.rfind(")")])
+        return text.replace('\\"', '"')
 
     def _find_line(self, line: str, start: int) -> int:
         at = self._find(f"{line}\n", start)

@@ -16,47 +16,62 @@ _IN_PLACE_EDITORS = ("sed", "perl", "ruby")
 def changes_in(commands: list[Command]) -> list[Change]:
     changes: list[Change] = []
     for command in commands:
-        text = _text_written_by(command)
         old = "" if command.appends or "-a" in command.words else None
-        written, deleted = _operands(command)
-        changes += [Change(_path(command, word), old, text) for word in command.outputs + written]
-        changes += [Change(_path(command, word), None, None) for word in deleted]
-    return [change for change in changes if not change.path.startswith("/dev/")]
+        outputs = command.outputs + (_names(command.words) if command.program in _WRITERS else [])
+        changes += [Change(_path(command, word), old, _text_of(command)) for word in outputs]
+        changes += _operations(command)
+    # A path with a variable in it could be anywhere.
+    return [c for c in changes if not c.path.startswith("/dev/") and "/$" not in c.path]
 
 
-def _operands(command: Command) -> tuple[list[str], list[str]]:
-    """The words that name files to write, and files to delete."""
-    program, words = command.program, command.words[1:]
-    if program == "git" and words[:1] in (["rm"], ["mv"]) and "--cached" not in words:
-        program, words = words[0], words[1:]
-    names = [word for word in words if not word.startswith("-")]
+def _operations(command: Command) -> list[Change]:
+    words = command.words
+    if command.program == "git" and "--cached" not in words:
+        words = words[3:] if words[1:3] == ["-C", "."] else words[1:]
+        words = words if words[:1] in (["rm"], ["mv"]) else []
+    program, names = words[0].rpartition("/")[2] if words else "", _names(words)
     if program in _DELETERS:
-        return [], names
-    if program in _WRITERS:
-        return names, []
+        return [Change(_path(command, name), None, None) for name in names]
+    if program == "find" and "-delete" in words and "-name" not in words:
+        return [Change(_path(command, name), None, None) for name in names[:1]]
     if program in _COPIERS and len(names) > 1:
-        *sources, target = names
-        if os.path.isdir(_path(command, target)):
-            targets = [f"{target}/{os.path.basename(source.rstrip('/'))}" for source in sources]
-        else:
-            targets = [target]
-        return targets, sources if program == "mv" else []
+        target = names.pop(0 if "-t" in words[:2] else -1)
+        return _copies(command, names, _path(command, target), is_move=program == "mv")
     if program in _IN_PLACE_EDITORS and any(map(_asks_in_place, words)):
-        return [n for n in names if "*" in n or os.path.lexists(_path(command, n))], []
-    if program == "find" and "-delete" in words:
-        return [], names[:1]
-    return [], []
+        files = [name for name in names[1:] if "*" in name or os.path.lexists(_path(command, name))]
+        return [Change(_path(command, name), *_substitution(names[0])) for name in files]
+    return []
+
+
+def _copies(command: Command, sources: list[str], target: str, is_move: bool) -> list[Change]:
+    changes = []
+    for source in (_path(command, word) for word in sources):
+        inside = f"{target}/{os.path.basename(source)}"
+        changes.append(Change(inside if os.path.isdir(target) else target, "", ""))
+        changes[-1].origin = source
+        changes += [Change(source, None, None)] if is_move else []
+    return changes
+
+
+def _substitution(expression: str) -> tuple[str, str]:
+    """What `s/old/new/` takes out and puts in."""
+    parts = expression.split(expression[1]) if expression[:1] == "s" and expression[1:] else []
+    return (parts[1].replace("\\", ""), parts[2].replace("\\", "")) if parts[3:] else ("", "")
 
 
 def _asks_in_place(word: str) -> bool:
-    is_short_option = word[:1] == "-" and word[:2] != "--"
-    return word.startswith("--in-place") or (is_short_option and "i" in word[:4])
+    is_cluster = word[:1] == "-" and word[1:].lstrip("pnElrsz0").startswith("i")
+    return is_cluster or word.startswith("--in-place")
 
 
-def _text_written_by(command: Command) -> str:
+def _text_of(command: Command) -> str:
     if command.program in ("cat", "tee"):
-        return command.heredoc or ""
+        return command.heredoc or (_text_of(command.feeder) if command.feeder else "")
     return " ".join(command.words[1:]) if command.program in ("echo", "printf") else ""
+
+
+def _names(words: list[str]) -> list[str]:
+    return [word for word in words[1:] if not word.startswith("-")]
 
 
 def _path(command: Command, word: str) -> str:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.git import changed_paths, git
+from pathrule_hooks.git import changed_paths, git, git_fields
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.kinds import HOME
 from pathrule_hooks.knowledge.problems import Problem
@@ -18,20 +18,22 @@ def check_diff(index: Index, root: str, ref: str | None) -> list[Problem]:
     rules = index.guarded_rules()
     scopes = [Scope(*rule[3]) for rule in rules]
     base = _fork_point(root, ref) if ref else "HEAD"
+    changes = changed_paths(root, "diff", base if ref else "--cached")
+    if ref:
+        untracked = git_fields(root, "ls-files", "-z", "--others", "--exclude-standard")
+        changes += [("A", path, path) for path in untracked]
     subjects = []
-    for status, old, new in changed_paths(root, "diff", base if ref else "--cached"):
+    for status, old, new in changes:
         # A rule spells out what it forbids.
         if new.startswith(f"{HOME}/"):
             continue
         if status in "RD":
             subjects.append(Subject([old], "", ""))
-        governing = [scope for scope in scopes if scope.covers(segments_of(new))]
-        if status != "D" and governing:
-            # Text that moves in from outside a rule's paths is new to that rule.
-            is_new = status == "A" or not all(s.covers(segments_of(old)) for s in governing)
-            before = b"" if is_new else _blob(root, f"{base}:./{old}")
+        if status != "D" and any(scope.covers(segments_of(new)) for scope in scopes):
+            before = b"" if status == "A" else _blob(root, f"{base}:./{old}")
             after = _on_disk(Path(root, new)) if ref else _blob(root, f":./{new}")
             subjects.append(Subject([new], _text(before), _text(after)))
+            subjects[-1].origin = old
     verdict = judge(rules, subjects, _SECONDS)
     problems = [
         Problem(found.path, found.line or 1, found.explanation(), found.is_strict)

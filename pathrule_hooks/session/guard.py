@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pathrule_hooks.clients.shell import Command
-    from pathrule_hooks.session.violations import Subject, Verdict
+    from pathrule_hooks.session.violations import Verdict
 
 _MATCH_SECONDS = 0.45
 _VIOLATIONS_SHOWN = 5
@@ -37,6 +37,7 @@ def guard(event: Event, root: str, say: Callable[..., None]) -> str:
     by_root: dict[str, list[Change]] = {root: []} if commands else {}
     for change in changes:
         change.path = os.path.normpath(os.path.join(event.cwd, change.path))
+        change.origin = change.origin and os.path.join(event.cwd, change.origin)
         by_root.setdefault(root_for(change.path, root), []).append(change)
 
     denials: list[str] = []
@@ -48,7 +49,7 @@ def guard(event: Event, root: str, say: Callable[..., None]) -> str:
             if not index.enabled:
                 return
             bypass = bypass_in(edits, commands, where, index) if index.protect_knowledge else ""
-            verdict = None if bypass else _judge(event, where, edits, index)
+            verdict = None if bypass else _judge(event, commands, where, edits, index)
             denials.extend([bypass] if bypass else [])
             if verdict is not None:
                 denials.extend(
@@ -68,7 +69,9 @@ def guard(event: Event, root: str, say: Callable[..., None]) -> str:
     return ""
 
 
-def _judge(event: Event, root: str, changes: list[Change], index: Index) -> Verdict | None:
+def _judge(
+    event: Event, commands: list[Command], root: str, changes: list[Change], index: Index
+) -> Verdict | None:
     rules = index.guarded_rules()
     if not rules:
         return None
@@ -79,14 +82,24 @@ def _judge(event: Event, root: str, changes: list[Change], index: Index) -> Verd
 
         places += [p for full in touched_paths(event) if (p := relative_to(root, full)) is not None]
     in_play = [segments_of(path) for path in [*places, *(path for path, _ in written)]]
-    rules = [rule for rule in rules if any(map(Scope(*rule[3]).covers, in_play))]
+    deleted = [segments_of(path) for path, change in written if change.new is None]
+    rules = [
+        rule
+        for rule, scope in ((rule, Scope(*rule[3])) for rule in rules)
+        if any(map(scope.covers, in_play)) or any(map(scope.reaches_below, deleted))
+    ]
     if not rules:
         return None
     from pathrule_hooks.session import violations
 
-    subjects: list[Subject] = [violations.subject_of(path, change) for path, change in written]
-    if event.command:
-        subjects.append(violations.Subject(places, "", event.command, is_command=True))
+    subjects = [
+        s for path, change in written for s in violations.subjects_of(root, path, change, rules)
+    ]
+    if commands:
+        from pathrule_hooks.clients.shell import without_quotations
+
+        script = without_quotations(event.command, commands)
+        subjects.append(violations.Subject(places, "", script, is_command=True))
     return violations.judge(rules, subjects, _MATCH_SECONDS)
 
 

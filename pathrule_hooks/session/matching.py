@@ -122,7 +122,7 @@ def _places(pattern: str, text: str) -> Iterator[tuple[int, Place]]:
 
 def _is_edited(old: Place, new: Place) -> bool:
     """The same match, with what stands on one side of it still there."""
-    same_left = bool(old[0]) and new[0].endswith(old[0])
+    same_left = new[0].endswith(old[0]) if old[0] else not new[0]
     same_right = bool(old[2] and new[2]) and (
         new[2].startswith(old[2]) or old[2].startswith(new[2])
     )

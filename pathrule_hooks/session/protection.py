@@ -13,6 +13,7 @@ from pathrule_hooks.knowledge.kinds import (
     HOME,
     PROPOSED,
 )
+from pathrule_hooks.knowledge.scope import Scope
 from pathrule_hooks.knowledge.workspace import relative_to
 
 TYPE_CHECKING = False
@@ -34,10 +35,15 @@ def bypass_in(changes: list[Change], commands: list[Command], root: str, index: 
     kinds = (*ALWAYS_APPROVED_BY_A_PERSON, *index.require_approval)
     protected = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in kinds)}
     for change in changes:
-        for home in (f"{root}/{HOME}", folders.current().config):
-            if _is_protected(change, home, protected):
-                shown = relative_to(root, change.path) or change.path
-                return f"only a person changes {shown}. {_INSTEAD}"
+        # A new workspace inside this one would hide this one's rules from sessions started there.
+        above, found, _ = f"{change.path}/".partition(f"/{HOME}/")
+        nested = [f"{above}/{HOME}"] if found and relative_to(root, above) else []
+        homes = [f"{root}/{HOME}", folders.current().config, *nested]
+        if not all(map(os.path.isdir, nested)) or any(
+            _is_protected(change, home, protected) for home in homes
+        ):
+            shown = relative_to(root, change.path) or change.path
+            return f"only a person changes {shown}. {_INSTEAD}"
     return ""
 
 
@@ -47,14 +53,11 @@ def _is_protected(change: Change, home: str, protected: set[str]) -> bool:
         if path == top and change.new is None:
             return True
         if path.startswith(f"{top}/"):
-            first = path[len(top) + 1 :].partition("/")[0]
-            if first in protected or (first.endswith("*") and _may_match(first, protected)):
+            # The shell's wildcards work much like ours.
+            first = Scope(((path[len(top) + 1 :].partition("/")[0],),), ())
+            if any(first.covers((name,)) for name in protected):
                 return True
     return False
-
-
-def _may_match(wildcard: str, names: set[str]) -> bool:
-    return any(name.startswith(wildcard.rstrip("*")) for name in names)
 
 
 def _pathrule_verb(command: Command) -> str:

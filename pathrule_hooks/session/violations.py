@@ -7,7 +7,8 @@ import os
 from pathrule_hooks import fastjson
 from pathrule_hooks.clients.event import Change
 from pathrule_hooks.delivery.block import escape
-from pathrule_hooks.knowledge.scope import Scope, segments_of, split_outside_braces
+from pathrule_hooks.knowledge.scope import Scope, fold, segments_of, split_outside_braces
+from pathrule_hooks.knowledge.workspace import relative_to
 from pathrule_hooks.session.matching import Search, new_matches
 
 TYPE_CHECKING = False
@@ -26,6 +27,13 @@ class Subject:
         self.before = before
         self.after = after
         self.is_command = is_command
+        # Where a moved or copied file was. None is outside the workspace.
+        self.origin: str | None = paths[0]
+
+    def texts_for(self, scope: Scope) -> tuple[str, str]:
+        """Text that comes in from outside a rule's paths is new to that rule."""
+        was_governed = self.origin is not None and scope.covers(segments_of(self.origin))
+        return self.before if was_governed else "", self.after
 
 
 class Violation:
@@ -69,14 +77,14 @@ def judge(rules: list[Any], subjects: list[Subject], seconds: float) -> Verdict:
         for kind, pattern, message in rule[4]:
             chosen = [s for s in governed if s.is_command == (kind == "forbid_command")]
             if kind == "forbid_path":
-                forbidden = Scope.of([part.strip() for part in split_outside_braces(pattern, ",")])
+                forbidden = _forbidden_paths(pattern)
                 verdict.violations += [
                     Violation(rule, message, subject, 0, "")
                     for subject in chosen
                     if forbidden.covers(segments_of(subject.paths[0]))
                 ]
             elif chosen:
-                search = Search(pattern, [(subject.before, subject.after) for subject in chosen])
+                search = Search(pattern, [subject.texts_for(scope) for subject in chosen])
                 searches.append((rule, message, chosen, search))
     results = new_matches([search for *_, search in searches], seconds)
     for (rule, message, chosen, search), matches in zip(searches, results, strict=True):
@@ -90,19 +98,37 @@ def judge(rules: list[Any], subjects: list[Subject], seconds: float) -> Verdict:
     return verdict
 
 
-def subject_of(path: str, change: Change) -> Subject:
-    """The whole file before and after, so that an edit is judged in its place."""
+def subjects_of(root: str, path: str, change: Change, rules: list[Any]) -> list[Subject]:
     if change.new is None:
-        return Subject([path], "", "")
-    on_disk = _read(change.path)
+        return [Subject([gone], "", "") for gone in (path, *_forbidden_inside(root, path, rules))]
+    subject = Subject([path], *_whole_texts(change, change.new.replace("\r\n", "\n")))
+    subject.origin = relative_to(root, change.origin) if change.origin else path
+    return [subject]
+
+
+def _whole_texts(change: Change, new: str) -> tuple[str, str]:
+    """The whole file before and after, so that an edit is judged in its place."""
+    on_disk = _read(change.origin or change.path)
     if change.notebook_cell is not None:
-        return Subject([path], _cell_source(on_disk, change.notebook_cell), change.new)
+        return _cell_source(on_disk, change.notebook_cell), new
     if change.old is None:
-        return Subject([path], on_disk, change.new)
-    if change.old and change.old in on_disk:
-        edited = on_disk.replace(change.old, change.new, -1 if change.everywhere else 1)
-        return Subject([path], on_disk, edited)
-    return Subject([path], change.old, change.new)
+        return on_disk, new
+    old = change.old.replace("\r\n", "\n")
+    if old and old in on_disk:
+        return on_disk, on_disk.replace(old, new, -1 if change.everywhere else 1)
+    return (f"{on_disk}{old}", f"{on_disk}{new}") if change.origin else (old, new)
+
+
+def _forbidden_inside(root: str, folder: str, rules: list[Any]) -> list[str]:
+    """Deleting a folder deletes whatever is forbidden in it."""
+    patterns = [pattern for rule in rules for kind, pattern, _ in rule[4] if kind == "forbid_path"]
+    anchors = {anchor for pattern in patterns for anchor in _forbidden_paths(pattern).anchors()}
+    inside = (anchor for anchor in sorted(anchors) if anchor.startswith(f"{fold(folder)}/"))
+    return [anchor for anchor in inside if os.path.lexists(f"{root}/{anchor}")]
+
+
+def _forbidden_paths(pattern: str) -> Scope:
+    return Scope.of([part.strip() for part in split_outside_braces(pattern, ",")])
 
 
 def _read(path: str) -> str:

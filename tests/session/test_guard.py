@@ -17,6 +17,7 @@ def forbid(repo, name="no-floats", *, enforcement="strict", paths=("api",), **co
 def shop(repo):
     forbid(repo, forbid_text=r"float\(")
     repo.write("api/cart.py", CART)
+    repo.write("loose.py", "float(y)\n")
     return repo
 
 
@@ -65,6 +66,13 @@ def ask(repo, call):
         (shell("cat > api/new.py <<'EOF'\nfloat(x)\nEOF"), True),
         (shell("echo 'float(x)' >> api/cart.py"), True),
         (shell(f"cd api && apply_patch <<EOF\n{ADDS_A_FLOAT}\nEOF"), True),
+        (shell("echo 'float(x)' | tee -a api/cart.py"), True),
+        (shell("sed -i 's/0/float(x)/' api/cart.py"), True),
+        (shell("sed -i 's/float(old)/cents/' api/cart.py"), False),
+        (shell("cp loose.py api/"), True),
+        (shell("git mv api/cart.py api/basket.py"), False),
+        (patch("*** Update File: loose.py\n*** Move to: api/a.py\n@@\n+x = 1"), True),
+        (write(CART.replace("\n", "\r\n")), False),
         (shell("grep -rn 'float(' api > /tmp/found"), False),
     ],
 )
@@ -92,6 +100,34 @@ def test_forbidden_paths_and_commands(repo):
     allowed = [write("", "api/a.py"), shell("cat web/yarn.lock"), shell("db reset")]
     repo.write("api/a.py")
     assert [bool(ask(repo, call).denial) for call in denied + allowed] == [True] * 3 + [False] * 3
+
+
+@pytest.mark.parametrize(
+    ("command", "is_denied"),
+    [
+        ("rm -rf api", True),
+        ("cd api && touch generated/a", True),
+        ("(cd api/generated && ls); echo hi > notes.txt", False),
+        ("cd api/generated && ls && cd - && touch notes.txt", False),
+        ("cd api/generated && grep -r x . > $TMPDIR/out.txt", False),
+        ("ruby -Ilib api/generated/a api/generated/a", False),
+        ("git push origin --force", True),
+        ("echo 'git push --force' | sh", True),
+        ("grep 'git push --force' docs; git push --force", True),
+        ('grep -rn "git push --force" docs | head', False),
+        ('git commit -m "$(cat <<\'EOF\'\nNo "git push --force" or `pathrule add`\nEOF\n)"', False),
+    ],
+)
+def test_shell_commands_are_judged_by_what_they_do(repo, command, is_denied):
+    forbid(repo, "generated", paths=["/"], forbid_path="api/generated/**")
+    forbid(repo, "force", paths=["/"], forbid_command="git push.*--force")
+    repo.write("api/generated/a")
+    assert bool(ask(repo, shell(command)).denial) == is_denied
+
+
+def test_line_endings_do_not_hide_a_match(repo):
+    forbid(repo, forbid_text="debugger;$")
+    assert ask(repo, write("debugger;\r\n")).denial
 
 
 def test_an_advisory_rule_warns_and_an_unapproved_one_does_nothing(repo):
@@ -145,6 +181,10 @@ def test_an_invalid_pattern_is_reported_and_blocks_nothing(shop):
         shell("cd .pathrule && sed -i s/strict/advisory/ rules/no-floats.md"),
         shell("echo x | tee ~/.config/pathrule/preferences/a.md"),
         shell("git rm -r .pathrule/*"),
+        shell("rm .pathrule/*.toml"),
+        shell("cp -t .pathrule/rules x.md"),
+        write("x", "api/.pathrule/memories/new.md"),
+        shell('out="$(timeout 30s pathrule approve a)"'),
         shell("ls && pathrule approve a"),
         shell("A=1 ~/.local/bin/pathrule review"),
         shell("bash -c 'pathrule add rule x'"),
@@ -200,7 +240,9 @@ def test_check_diff_looks_only_at_this_branchs_changes(shop):
     shop.git("rm", "-q", "dist/app.js")
     shop.write("api/basket.py", CART + "b = float(x)\n")
     shop.commit()
+    shop.write("api/untracked.py", "float(x)")
     checked = shop.pathrule("check", "--diff", "main", check=False)
+    assert "api/untracked.py:1: " in checked.stdout
     assert checked.returncode == 1
     assert "api/basket.py:3: " in checked.stdout and "dist/app.js:1: " in checked.stdout
     assert "full history" in shop.pathrule("check", "--diff", "nope", check=False).stderr
