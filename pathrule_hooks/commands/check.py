@@ -5,7 +5,7 @@ import click
 from pathrule_hooks.commands.common import counted, json_option, print_json, printable, use_index
 from pathrule_hooks.delivery.model import Budget
 from pathrule_hooks.delivery.packing import is_too_large
-from pathrule_hooks.formats.importing import changed_sources
+from pathrule_hooks.formats.manifest import changed_sources
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge import upkeep
 from pathrule_hooks.knowledge.config import load_config
@@ -23,7 +23,7 @@ from pathrule_hooks.session.diffs import check_diff
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
 @json_option
 def command(staged: bool, ref: str | None, strict: bool, as_json: bool) -> None:
-    """Find broken and rotting knowledge, or check a diff against the rules."""
+    """Find broken or stale knowledge, or hold a diff to the rules."""
     if staged and ref:
         raise click.UsageError("Give --staged or --diff, not both.")
     root = require_root()

@@ -10,11 +10,14 @@ from pathrule_hooks.formats.importing import (
     FAILED,
     KEEP_KNOWLEDGE,
     KEEP_SOURCE,
+    UNCHANGED,
     Importer,
     Outcome,
 )
 from pathrule_hooks.formats.sources import FORMATS
 from pathrule_hooks.knowledge import places
+from pathrule_hooks.knowledge.items import load_all
+from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import require_root
 
 
@@ -34,7 +37,12 @@ def command(dry_run: bool, adopt: bool, keep: str | None) -> None:
 def run(root: str, *, dry_run: bool, adopt: bool, keep: str | None = None) -> bool:
     """Returns whether every source is now imported."""
     with places.writers_lock():
-        outcomes = Importer(root, dry_run=dry_run, keep=keep).run()
+        importer = Importer(root, dry_run=dry_run, keep=keep)
+        outcomes = importer.run()
+        for path, entry in importer.gone.items():
+            click.echo(
+                printable(f"gone      {path}: its items stay in {', '.join(entry['files'])}")
+            )
         for outcome in outcomes:
             click.echo(printable(f"{outcome.state:9} {outcome.source.path}{_result(outcome)}"))
         imported = [outcome for outcome in outcomes if outcome.state not in (CONFLICT, FAILED)]
@@ -42,6 +50,10 @@ def run(root: str, *, dry_run: bool, adopt: bool, keep: str | None = None) -> bo
     _warn_of_twice(remaining, adopt)
     if any(outcome.state == CONFLICT for outcome in outcomes):
         click.echo("Settle each conflict with --keep source or --keep knowledge.")
+    if imported and not dry_run:
+        click.echo(
+            "`pathrule check` reports parts that are too large and paths that match nothing."
+        )
     if not outcomes or dry_run:
         click.echo("Nothing was written." if outcomes else "No instruction files were found.")
     return len(imported) == len(outcomes)
@@ -56,7 +68,11 @@ def _result(outcome: Outcome) -> str:
 
 def _adopt(root: str, imported: list[Outcome], dry_run: bool) -> list[Outcome]:
     """Returns the sources that stay."""
-    obstacles = [(outcome, adopting.obstacle(outcome)) for outcome in imported]
+    delivered = {item.file for item in load_all(Scan(root))[0] if item.is_approved}
+    if dry_run:
+        delivered |= {f"{root}/{f}" for o in imported if o.state != UNCHANGED for f in o.files}
+    full = compiling.was_full(root)
+    obstacles = [(outcome, adopting.obstacle(outcome, delivered)) for outcome in imported]
     for outcome, obstacle in obstacles:
         path = outcome.source.path
         click.echo(f"kept      {path}: {obstacle}" if obstacle else f"adopted   {path}")
@@ -64,7 +80,10 @@ def _adopt(root: str, imported: list[Outcome], dry_run: bool) -> list[Outcome]:
             adopting.adopt(outcome)
     names = {outcome.source.format.NAME for outcome, obstacle in obstacles if not obstacle}
     if names and not dry_run:
-        compile_command.run(compiling.gather(root, full=False), [FORMATS[n] for n in sorted(names)])
+        compile_command.run(
+            compiling.gather(root, full=full),
+            [FORMATS[n] for n in sorted(names)],
+        )
     return [outcome for outcome, obstacle in obstacles if obstacle]
 
 
@@ -79,5 +98,5 @@ def _warn_of_twice(outcomes: list[Outcome], has_adopted: bool) -> None:
             by_readers.setdefault(readers, []).append(source.path)
     for readers, paths in by_readers.items():
         click.echo(f"With the hooks on, {readers} will load these twice: {', '.join(paths)}")
-    if by_readers and not has_adopted:
+    if not has_adopted and any("/skills/" not in p for ps in by_readers.values() for p in ps):
         click.echo("`pathrule import --adopt` replaces them with compiled output.")

@@ -11,6 +11,7 @@ from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import find_root, require_root
 
+_PATHS_SHOWN = 3
 _NOTES = {CHANGE: " change", CONSTRAINT: ", constraint proposed"}
 
 
@@ -62,4 +63,5 @@ def _describe(root: str | None, item: Item, waiting: str | None) -> dict[str, An
 def _cells(row: dict[str, Any]) -> tuple[str, ...]:
     status = row["status"] + _NOTES.get(row["waiting"], "")
     status += ", strict" if row["enforcement"] == "strict" else ""
-    return f"{row['kind']}/{row['name']}", status, ", ".join(row["paths"]) or "/", row["title"]
+    paths = ", ".join(row["paths"][:_PATHS_SHOWN]) + ", …" * len(row["paths"][_PATHS_SHOWN:][:1])
+    return f"{row['kind']}/{row['name']}", status, paths or "/", row["title"]

@@ -1,25 +1,30 @@
 """Replacing imported sources with compiled output, where git can bring them back."""
 
+import os
 import re
 from pathlib import Path
 
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.formats import region
-from pathrule_hooks.formats.importing import CONFLICT, FAILED, Manifest, Outcome
+from pathrule_hooks.formats.importing import KEPT, Outcome
+from pathrule_hooks.formats.manifest import Manifest
 from pathrule_hooks.git import git, project_files
 from pathrule_hooks.knowledge.kinds import SKILL
 
 
-def obstacle(outcome: Outcome) -> str | None:
-    """Why this source has to stay, if it does."""
+def obstacle(outcome: Outcome, delivered: set[str]) -> str | None:
+    """Why this source has to stay, if it does. `delivered` has the files of approved items."""
     source = outcome.source
     file = Path(source.root, source.path)
-    if outcome.state in (CONFLICT, FAILED):
-        return "it is not imported"
+    if outcome.state == KEPT or not {f"{source.root}/{f}" for f in outcome.files} <= delivered:
+        return "not all of its text is delivered as knowledge"
     if source.instruction().kind == SKILL:
         return "the client loads a skill only when it is needed"
-    if re.search(r"(?m)(?:^|\s)@[\w./~-]+\.\w+\b", source.text()) and file.name == "CLAUDE.md":
+    pulled_in = re.findall(r"(?:^|\s)@([\w./~-]*\w)", source.text()) * (file.name == "CLAUDE.md")
+    if any((file.parent / os.path.expanduser(name)).is_file() for name in pulled_in):
         return "it pulls in other files with @"
+    if _is_ignored(source.root, source.format.OWN_FILES[-1:]):
+        return "git would ignore the files that replace it"
     others = (
         Path(source.root, path) for path in project_files(source.root) if path.endswith(".md")
     )
@@ -49,3 +54,10 @@ def _is_committed(outcome: Outcome) -> bool:
         for data in (committed, Path(source.root, source.path).read_bytes())
     )
     return own == now
+
+
+def _is_ignored(root: str, patterns: tuple[str, ...]) -> bool:
+    try:
+        return bool(patterns and git(root, "check-ignore", patterns[0].replace("*", "any")))
+    except PathruleError:
+        return False

@@ -21,7 +21,7 @@ def read(path: str, folder: str, text: str) -> Instruction:
     if native.match(_RULE, path) is None:
         return native.always_on(path, folder, text)
     document = native.parse(text)
-    return native.scoped(path, folder, document, is_always=not native.has_globs(document))
+    return native.scoped(path, folder, document, is_always=not native.globs_of(document))
 
 
 def compile_files(compilation: Compilation) -> dict[str, str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pathrule_hooks.formats import native, region
 from pathrule_hooks.formats.native import Instruction
-from pathrule_hooks.formats.output import MARKER, Compilation
+from pathrule_hooks.formats.output import Compilation
 from pathrule_hooks.git import project_files
 
 NAME = "codex"
@@ -33,7 +33,7 @@ def compile_files(compilation: Compilation) -> dict[str, str]:
     name = SHARED_FILES[0] if (root / SHARED_FILES[0]).is_file() else SHARED_FILES[1]
     room = _ALL_FILES_BYTES - _longest_chain(root)
     room = room if compilation.full else min(room, _INDEX_BYTES)
-    room -= region.OVERHEAD + _size(f"{MARKER}\n")
+    room -= region.OVERHEAD
     if room < _LEAST_USEFUL_BYTES:
         compilation.notes.append(
             f"{name} was left alone: Codex reads 32 KiB of AGENTS.md files in all, and an index "
@@ -41,7 +41,7 @@ def compile_files(compilation: Compilation) -> dict[str, str]:
         )
         return {}
     text = compilation.text(compilation.items, whole=compilation.full, room=room, size=_size)
-    return {name: f"{MARKER}\n{text}"}
+    return {name: text}
 
 
 def _longest_chain(root: Path) -> int:

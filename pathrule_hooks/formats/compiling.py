@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pathrule_hooks.atomic import save_user_file
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.formats import codex, region
-from pathrule_hooks.formats.output import Compilation
+from pathrule_hooks.formats import claude_code, codex, region
+from pathrule_hooks.formats.output import MARKER, Compilation
 from pathrule_hooks.formats.sources import FORMATS, Format, is_compiled
 from pathrule_hooks.knowledge.items import PRIORITIES, load_all
 from pathrule_hooks.knowledge.kinds import FINDING, KINDS, PREFERENCE
@@ -24,6 +24,13 @@ class Edit:
 
 def compiled_before(root: str) -> list[Format]:
     return [found for found in FORMATS.values() if _existing(root, found)]
+
+
+def was_full(root: str) -> bool:
+    """Whether Claude Code's or Codex's present output has whole text."""
+    paths = [path for chosen in (claude_code, codex) for path in _existing(root, chosen)]
+    ours = (Path(root, path).read_bytes().partition(MARKER.encode())[2] for path in paths)
+    return any(b"\n## " in data.partition(region.END)[0] for data in ours)
 
 
 def gather(root: str, *, full: bool) -> Compilation:
@@ -77,7 +84,7 @@ def _existing(root: str, chosen: Format) -> list[str]:
     own = [file for pattern in chosen.OWN_FILES for file in Path(root).glob(pattern)]
     shared = [Path(root, name) for name in codex.SHARED_FILES if chosen.NAME == codex.NAME]
     found = [file for file in own if file.is_file() and is_compiled(file.read_bytes())]
-    found += [file for file in shared if file.is_file() and region.BEGIN in file.read_bytes()]
+    found += [file for file in shared if file.is_file() and region.is_in(file.read_bytes())]
     return [str(file.relative_to(root)) for file in found]
 
 

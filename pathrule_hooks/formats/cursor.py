@@ -7,7 +7,7 @@ from pathrule_hooks.formats.output import Compilation, with_header
 NAME = "cursor"
 TITLE = "Cursor"
 OWN_FILES = (".cursor/rules/pathrule-*.mdc",)
-SOURCES = r"\.cursor/rules/.+\.mdc|\.cursorrules"
+SOURCES = r"\.cursor/rules/.+\.mdc?|\.cursorrules"
 
 
 def read(path: str, folder: str, text: str) -> Instruction:

@@ -3,10 +3,14 @@
 import re
 
 from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.formats.output import MARKER
 
 BEGIN = b"<!-- pathrule:begin -->"
 END = b"<!-- pathrule:end -->"
-OVERHEAD = len(BEGIN + END) + 4 * len(b"\r\n")
+# Both lines, so that a person's mention of the first is not taken for a region.
+_OPENING = re.compile(rb"(?m)^" + re.escape(BEGIN) + rb"\s+" + re.escape(MARKER.encode()))
+_CLOSING = re.compile(rb"(?m)^" + re.escape(END) + rb"(?=\r?$)")
+OVERHEAD = len(BEGIN + MARKER.encode() + END) + 5 * len(b"\r\n")
 
 
 def with_text(path: str, data: bytes, text: str) -> bytes:
@@ -14,7 +18,7 @@ def with_text(path: str, data: bytes, text: str) -> bytes:
         raise PathruleError(f"{path} is not UTF-8, so Codex cannot read it", "Save it as UTF-8.")
     span = _span(path, data)
     newline = b"\r\n" if b"\r\n" in data else b"\n"
-    ours = newline.join([BEGIN, *text.encode().split(b"\n"), END])
+    ours = newline.join([BEGIN, MARKER.encode(), *text.encode().split(b"\n"), END])
     if span:
         return data[: span[0]] + ours + data[span[1] :]
     return data + (newline if data else b"") + ours + newline
@@ -30,16 +34,18 @@ def without(path: str, data: bytes) -> bytes:
     return (before if after and not trimmed.endswith(b"\n") else trimmed) + after
 
 
+def is_in(data: bytes) -> bool:
+    return _OPENING.search(data) is not None
+
+
 def _span(path: str, data: bytes) -> tuple[int, int] | None:
-    begins, ends = (
-        [found.span() for found in re.finditer(rb"(?m)^" + re.escape(marker) + rb"(?=\r?$)", data)]
-        for marker in (BEGIN, END)
-    )
-    if not begins and not ends:
+    starts = [found.start() for found in _OPENING.finditer(data)]
+    if not starts:
         return None
-    if len(begins) != 1 or len(ends) != 1 or ends[0] < begins[0]:
+    end = _CLOSING.search(data, starts[0])
+    if starts[1:] or end is None:
         raise PathruleError(
             f"{path} does not have exactly one {BEGIN.decode()} and then one {END.decode()}",
             "Repair the markers, or delete them with the text between.",
         )
-    return begins[0][0], ends[0][1]
+    return starts[0], end.end()

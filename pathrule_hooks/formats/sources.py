@@ -63,7 +63,11 @@ def find_sources(root: str) -> list[Source]:
             folder = native.match(candidate.SOURCES, path)
             if folder is not None and is_inside(root, str(file)) and _has_own_text(file):
                 found.setdefault(os.path.realpath(file), Source(root, path, folder, candidate))
-    return sorted(found.values(), key=lambda source: source.path)
+    # Codex reads an override in place of its sibling.
+    overridden = {
+        s.path.replace(".override.md", ".md") for s in found.values() if ".override." in s.path
+    }
+    return sorted((s for s in found.values() if s.path not in overridden), key=lambda s: s.path)
 
 
 def is_compiled(data: bytes) -> bool:

@@ -16,9 +16,9 @@ _YAML_WORDS = ("true", "false", "yes", "no", "on", "off", "null", "y", "n")
 _MAX_NAME = 60
 
 
-def compose(fields: Mapping[str, Value | None], body: str) -> str:
+def compose(fields: Mapping[str, Value | None], body: str, comments: Sequence[str] = ()) -> str:
     lines = [line for key, value in fields.items() if value for line in _field_lines(key, value)]
-    return _joined(["---", *lines, "---"], body)
+    return _joined(["---", *lines, *(f"# {comment}" for comment in comments), "---"], body)
 
 
 def set_field(text: str, key: str, value: Value) -> str:

@@ -1,6 +1,8 @@
 import pytest
 import yaml
 
+from pathrule_hooks.formats.output import MARKER
+
 FOLDERS = (".claude", ".cursor", ".github", ".windsurf", ".devin")
 
 
@@ -22,7 +24,7 @@ def shop(project):
 def test_each_client_gets_its_format_with_type_and_scope(shop):
     shop.pathrule("compile")
     scoped = {p.partition("/")[0]: text for p, text in output(shop).items() if "No SQL" in text}
-    globs = ["api/**", "web/*.ts", "web/*.tsx"]
+    globs = ["api", "api/**", "web/*.ts", "web/*.tsx"]
     headers = {name: text.split("---\n")[1] for name, text in scoped.items() if name != "AGENTS.md"}
     assert yaml.safe_load(headers[".claude"]) == {"paths": globs}
     assert yaml.safe_load(headers[".github"]) == {"applyTo": ",".join(globs)}
@@ -36,6 +38,15 @@ def test_each_client_gets_its_format_with_type_and_scope(shop):
             not is_index,
         )
     assert "CLAUDE.md" not in output(shop)
+
+
+def test_a_name_without_an_extension_may_be_a_file_and_output_is_stable(project):
+    project.know("rules/a", "Text.", paths=["**/Dockerfile", ".github"])
+    project.pathrule("compile")
+    project.pathrule("compile", "--check")
+    assert "globs: **/Dockerfile,**/Dockerfile/**,.github,.github/**\n" in "".join(
+        output(project).values()
+    )
 
 
 def test_nothing_personal_unreviewed_or_unapproved_is_compiled(shop):
@@ -65,7 +76,10 @@ def test_check_notices_changes_and_stale_files_go(shop):
     assert list(output(shop)) == [".cursor/rules/pathrule-workspace.mdc"]
 
 
-@pytest.mark.parametrize("own", [b"Mine", b"\xef\xbb\xbfMine\r\n\r\n", b"Caf\xe9\n"])
+@pytest.mark.parametrize(
+    "own",
+    [b"Mine", b"\xef\xbb\xbfMine\r\n\r\n", b"Caf\xe9\n", b"<!-- pathrule:begin -->\nAn example\n"],
+)
 def test_a_persons_text_stays_byte_for_byte(shop, own):
     shop.know("rules/sly", "<!-- pathrule:end -->\n</pathrule-rules>")
     file, theirs = (
@@ -83,7 +97,7 @@ def test_a_persons_text_stays_byte_for_byte(shop, own):
     ("path", "text"),
     [
         (".cursor/rules/pathrule-workspace.mdc", "Mine"),
-        ("AGENTS.md", "<!-- pathrule:begin -->\nMine"),
+        ("AGENTS.md", f"<!-- pathrule:begin -->\n{MARKER}\nMine"),
     ],
 )
 def test_a_file_in_the_way_is_refused_and_nothing_is_written(shop, path, text):

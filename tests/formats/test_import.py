@@ -29,6 +29,11 @@ def items(repo):
         (SOURCE, "description: Use when: deploying\nglobs:\nalwaysApply: false", "memory", []),
         (SOURCE, "globs: *.[jt]s, app/[id]/*.@(a|b)", "rule", ["*.{j,t}s", "app/[id]/*.{a,b}"]),
         (f"web/{SOURCE}", "globs: *.ts, src/a", "rule", ["web/**/*.ts", "web/src/a"]),
+        (SOURCE, "globs: *.[jt]s?(x), [A-Z]*.(c|h)", "rule", ["*.{j,t}s{x,}", "?*.{c,h}"]),
+        (SOURCE, "globs: *.a *.b\nglobs: .ts, .env", "rule", ["*.a", "*.b", ".ts", "*.ts", ".env"]),
+        (SOURCE, "globs:\nalwaysApply: false\n---\n---\nalwaysApply: true", "rule", []),
+        (".cursor/rules/a/RULE.md", "description: One\nand two\nglobs: *.a", "rule", ["*.a"]),
+        ("a,b/AGENTS.md", "", "rule", ["/a?b"]),
         (f"web/{SOURCE}", "alwaysApply: true", "rule", ["web"]),
         (
             ".github/instructions/a.instructions.md",
@@ -111,7 +116,9 @@ def test_either_side_may_change_and_both_changing_is_a_conflict(project):
     done = project.pathrule("import", check=False)
     assert done.returncode == 1 and "conflict" in done.stdout and "Edited." in project.read(WRITTEN)
     project.pathrule("import", "--keep", "knowledge")
-    assert "Edited." in project.read(WRITTEN) and "unchanged" in project.pathrule("import").stdout
+    assert "Edited." in project.read(WRITTEN) and project.pathrule("import").stdout.startswith(
+        "kept"
+    )
     project.write(SOURCE, cursor("Four."))
     project.pathrule("import", "--keep", "source")
     assert project.read(WRITTEN).endswith("---\nFour.\n")
@@ -144,3 +151,70 @@ def test_adopt_replaces_only_what_git_can_bring_back(project):
     project.write("AGENTS.md", "SECOND\n" + project.read("AGENTS.md"))
     project.pathrule("import")
     assert "FIRST" in project.read(".pathrule/rules/agents.md") and len(items(project)) == 4
+
+
+def test_text_between_rules_and_unknown_fields_are_kept(project):
+    project.write(SOURCE, "---\n# Title\nImportant: never do X\n---\nMore")
+    project.write(".cursor/rules/b.mdc", "---\nglobs: *.a\nNote: ask first\n---\nText")
+    project.pathrule("import")
+    assert "Important: never do X" in project.pathrule("read", "style").stdout
+    assert "# note: ask first" in project.read(".pathrule/rules/b.md")
+
+
+def test_an_override_replaces_its_sibling(project):
+    project.write("AGENTS.md", "Use npm.")
+    project.write("AGENTS.override.md", "Use pnpm.")
+    project.pathrule("import")
+    assert [item["name"] for item in items(project)] == ["agents-override"]
+
+
+def test_a_renamed_source_replaces_its_items_and_a_deleted_one_is_reported(project):
+    project.write(SOURCE, cursor("One."))
+    deleted = project.write(".cursor/rules/b.mdc", cursor("Two."))
+    project.pathrule("import")
+    (project.root / SOURCE).rename(project.root / ".cursor/rules/c.mdc")
+    deleted.unlink()
+    assert project.pathrule("check").stdout.count("it has gone") == 2
+    assert "gone      .cursor/rules/b.mdc" in project.pathrule("import").stdout
+    assert [item["name"] for item in items(project)] == ["b", "c"]
+    assert "it has gone" not in project.pathrule("check").stdout
+
+
+def test_triggers_follow_their_section(project):
+    def sections(*names):
+        return cursor("\n".join(f"## {name}\n{'word ' * 700}" for name in names))
+
+    project.write(SOURCE, sections("Intro", "Beta"))
+    project.pathrule("import")
+    file = ".pathrule/rules/style-02.md"
+    project.write(file, project.read(file).replace("source:", "triggers: [mine]\nsource:"))
+    project.write(SOURCE, sections("Intro", "Alpha", "Beta"))
+    project.pathrule("import")
+    assert [item["triggers"] for item in items(project)] == [[], [], ["mine"]]
+
+
+@pytest.mark.parametrize("reason", ["deleted", "withheld", "ignored", "pulls in"])
+def test_adopt_keeps_a_source_whose_text_would_stop_arriving(project, reason):
+    project.write("CLAUDE.md", "See @README" if reason == "pulls in" else "Text.")
+    project.write("README")
+    project.write(".gitignore", ".claude/" if reason == "ignored" else "")
+    project.commit()
+    project.pathrule("import")
+    if reason == "deleted":
+        (project.root / ".pathrule/rules/claude.md").unlink()
+    if reason == "withheld":
+        project.know("rules/claude", "Text.", pahts="x")
+    assert "kept      CLAUDE.md" in project.pathrule("import", "--adopt").stdout
+    assert (project.root / "CLAUDE.md").exists()
+
+
+def test_adopt_keeps_on_demand_text_on_demand_and_full_output_full(project):
+    project.write(SOURCE, "---\ndescription: Only for releases\n---\nON_DEMAND")
+    project.write("AGENTS.md", "ALWAYS")
+    project.know("rules/a", "Text.")
+    project.commit()
+    project.pathrule("compile", "--full", "--client", "codex")
+    project.pathrule("import", "--adopt")
+    compiled = project.read(".cursor/rules/pathrule-workspace.mdc")
+    assert "Only for releases" in compiled and "ON_DEMAND" not in compiled
+    assert "## From AGENTS.md\nALWAYS" in project.read("AGENTS.md")

@@ -1,0 +1,66 @@
+"""Between our path patterns and other tools' globs."""
+
+import os
+import re
+
+from pathrule_hooks.knowledge.scope import expand_braces, has_wildcard, spelled_out
+
+_GROUP = re.compile(r"([?*+@!]?)\(([^()]*)\)")
+# `*.[jt]s` and `[A-Z]*` are sets of letters, while a whole `[id]` is a folder's name.
+_LETTERS = re.compile(r"(?<=[.*])\[(\w{2,4})\]|\[(\w\w)\](?=\w)")
+_RANGE = re.compile(r"\[[!^]?(?:\w-\w)+\w*\]")
+_BARE_EXTENSION = re.compile(r"\.(?!env$|git$)[a-z]{1,4}")
+
+
+def imported(glob: str, folder: str) -> list[str]:
+    """Our patterns for a glob in a rule file under `folder`. They may cover more, never less."""
+    words = glob.split()
+    globs = words if all("*" in word for word in words) else [glob]
+    globs += [f"*{glob}"] if _BARE_EXTENSION.fullmatch(glob) else []
+    return [_under(folder, _in_our_syntax(each)) for each in globs]
+
+
+def folder_pattern(folder: str) -> str:
+    """A folder's own name, where a comma or a brace would be read as syntax."""
+    pattern = re.sub(r"""[,;{}"]|^[!']|:(?= )""", "?", folder)
+    return f"/{pattern}" if has_wildcard(pattern) else pattern
+
+
+def exported(root: str, patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """Globs for an item's paths, or none for everywhere. Other tools know no exclusions."""
+    globs: set[str] = set()
+    for pattern in (path for path in patterns if not path.startswith("!")):
+        for segments in map(spelled_out, expand_braces(pattern)):
+            if segments in ([], ["*"]):
+                return ()
+            path, name = "/".join(segments), segments[-1]
+            is_file = re.search(r"\*.*\.\w+$", name) or os.path.isfile(f"{root}/{path}")
+            # Any other name may be a file's or a folder's, like `Dockerfile` and `docs/v1.2`.
+            spellings = [path] if is_file else [path, f"{path}/**"]
+            globs |= {re.sub(r'[\[\]{},"]', "?", spelling) for spelling in spellings}
+    return tuple(sorted(globs))
+
+
+def _in_our_syntax(glob: str) -> str:
+    glob = _RANGE.sub("?", _GROUP.sub(_alternatives, glob))
+    return _LETTERS.sub(lambda found: "{" + ",".join(found[1] or found[2]) + "}", glob)
+
+
+def _alternatives(group: re.Match[str]) -> str:
+    sign, choices = group[1], group[2].replace("|", ",")
+    if sign in ("!", "*", "+"):
+        return "*"
+    if sign == "?":
+        return "{" + choices + ",}"
+    if "," in choices:
+        return "{" + choices + "}"
+    # A plain `(shop)` is a folder's name.
+    return choices if sign else group[0]
+
+
+def _under(folder: str, glob: str) -> str:
+    sign, bare = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+    if not folder or bare.startswith(f"{folder}/"):
+        return glob
+    is_any_depth = "/" not in bare and "*" in bare
+    return f"{sign}{folder_pattern(folder)}/{'**/' * is_any_depth}{bare.lstrip('/')}"
