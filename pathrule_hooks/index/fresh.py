@@ -92,7 +92,7 @@ def open_promptly(scan: Scan) -> Index:
 def _build_in_child(scan: Scan, signature: str) -> None:
     """Return once the build is done or has had its time. Raises OSError if none can be saved."""
     lock = Lock(f"{_path(scan)}.lock")
-    deadline = time.time() + _HOOK_WAIT
+    deadline = scan.started_at + _HOOK_WAIT
     if not lock.try_acquire():
         # The lock file's time is when the running build began, unless it has only just begun.
         time.sleep(0.05)

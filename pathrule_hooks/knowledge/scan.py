@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from stat import S_ISDIR, S_ISREG
 
 from pathrule_hooks import folders
@@ -39,6 +40,7 @@ class Scan:
 
     def __init__(self, root: str | None, *, proposed: bool = False) -> None:
         self.root = root
+        self.started_at = time.time()
         self.skipped: list[tuple[str, str]] = []
         self.ignored: list[str] = []
         self.configs: list[str] = []
