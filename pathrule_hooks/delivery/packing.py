@@ -48,6 +48,12 @@ class Packer:
     def fullness(self) -> float:
         return max(self.tokens / self._budget.tokens, self.size / self._budget.size)
 
+    def copy(self) -> Packer:
+        twin = Packer(self._budget)
+        for key, place in self.places.items():
+            twin._add(key, place)
+        return twin
+
     def place(self, key: str, section: str, form: str, cost: Cost, share: float = 1.0) -> bool:
         """Take a place if the block then stays within `share` of its budget."""
         tokens, size = self._budget.tokens * share, self._budget.size * share

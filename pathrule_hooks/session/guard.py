@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from pathrule_hooks.clients.shell import Command
+    from pathrule_hooks.clients.shell_syntax import Command
     from pathrule_hooks.session.violations import Verdict
 
 _MATCH_SECONDS = 0.45
