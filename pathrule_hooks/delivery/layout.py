@@ -63,16 +63,21 @@ class Layout:
             self.send(entry)
 
     def send(self, entry: Entry) -> bool:
+        if self._packer.is_whole(entry.key):
+            return True
+        if entry.key not in self._packer.places and not self._packer.has_room(entry.tokens):
+            return False
         cost = text_cost(entry.tokens, entry.size, self._is_update(entry))
-        return self._packer.is_whole(entry.key) or (
-            not is_too_large(entry, self._budget)
-            and self._packer.place(entry.key, entry.kind, WHOLE, cost)
+        return not is_too_large(entry, self._budget) and self._packer.place(
+            entry.key, entry.kind, WHOLE, cost
         )
 
     def name(self, entry: Entry, share: float = 1.0) -> bool:
         """Make sure that the item is at least named, and say whether it is."""
         if self.is_named(entry):
             return True
+        if not self._packer.has_room(entry.line_tokens, share):
+            return False
         forms = [(entry.line, entry.line_tokens)]
         if entry.kind != SKILL and is_too_large(entry, self._budget):
             forms.insert(0, (entry.brief, entry.brief_tokens))

@@ -20,10 +20,11 @@ def framing_cost(text: str) -> Cost:
 
 _FRAMES = {section: framing_cost(block.wrap(section, "")) for section in block.AUTHORITY}
 _FRAMES[NAMED_RULES] = framing_cost(block.PHRASES[NAMED_RULES])
+_UPDATED = framing_cost(block.UPDATED)
 
 
 def text_cost(tokens: int, size: int, is_update: bool = False) -> Cost:
-    extra = framing_cost(block.UPDATED) if is_update else (0, 0)
+    extra = _UPDATED if is_update else (0, 0)
     return tokens + _SEPARATOR[0] + extra[0], size + _SEPARATOR[1] + extra[1]
 
 
@@ -53,6 +54,10 @@ class Packer:
         for key, place in self.places.items():
             twin._add(key, place)
         return twin
+
+    def has_room(self, tokens: int, share: float = 1.0) -> bool:
+        """A quick first test, for the many items that find a block full."""
+        return self.tokens + tokens <= self._budget.tokens * share
 
     def place(self, key: str, section: str, form: str, cost: Cost, share: float = 1.0) -> bool:
         """Take a place if the block then stays within `share` of its budget."""

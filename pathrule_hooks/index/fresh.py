@@ -6,7 +6,8 @@ import os
 import time
 
 from pathrule_hooks.index.reader import Index, IndexDamaged, connect, index_path, vocabulary_path
-from pathrule_hooks.knowledge.scan import Scan, stamp_of
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.stamps import stamp_of
 from pathrule_hooks.locks import Lock
 
 TYPE_CHECKING = False

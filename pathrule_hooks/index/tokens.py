@@ -14,7 +14,7 @@ from pathlib import Path
 from pathrule_hooks import folders
 from pathrule_hooks.atomic import replace_file
 from pathrule_hooks.index.reader import vocabulary_path
-from pathrule_hooks.knowledge.scan import stamp_of
+from pathrule_hooks.knowledge.stamps import stamp_of
 
 _DOWNLOAD_SECONDS = 45
 _PIECE = re.compile(r"[A-Za-z\d]{20,}|[A-Z]?[a-z]+|[A-Z]+|\d{1,3}| {2,}|[^ ]", re.ASCII)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from stat import S_ISDIR, S_ISREG
+from zlib import crc32
 
 from pathrule_hooks import folders
 from pathrule_hooks.errors import PathruleError
@@ -19,6 +20,7 @@ from pathrule_hooks.knowledge.kinds import (
     SHARED_KINDS,
     SKILL,
 )
+from pathrule_hooks.knowledge.stamps import names_in, plain_stamps, stamp_of
 from pathrule_hooks.knowledge.workspace import is_inside
 
 MAX_FILES = 50_000
@@ -59,7 +61,8 @@ class Scan:
         parts = [f"{path}{stamp_of(path)}" for path in self.configs]
         parts += [path for path, _ in self.skipped]
         for _, _, folder, stamps in self._listings:
-            parts += (folder, "/".join(stamps), str(hash(tuple(stamps.values()))))
+            names = crc32(os.fsencode("/".join(stamps)))
+            parts.append(f"{folder}:{names}:{hash(tuple(stamps.values()))}")
         return fingerprint("\n".join(parts))
 
     def count_proposals(self) -> int:
@@ -112,7 +115,7 @@ class Scan:
             if (status.st_dev, status.st_ino) in self._visited:
                 return
             self._visited.add((status.st_dev, status.st_ino))
-            names = os.listdir(descriptor)
+            names = names_in(descriptor, status)
             self._count_files(len(names))
             if kind == SKILL and folder != top:
                 # The other files of a skill's own folder are its resources.
@@ -127,29 +130,25 @@ class Scan:
     def _stat_all(
         self, folder: str, descriptor: int, names: list[str], boundary: str | None
     ) -> tuple[dict[str, int], list[str]]:
-        stamps: dict[str, int] = {}
-        inner: list[str] = []
-        lstat = os.lstat
-        for name in names:
-            if name[0] == ".":
+        """Stamps by name, and the sub-folders."""
+        found = plain_stamps(descriptor, names)
+        stamps, inner = dict(zip(names, found, strict=True)), []
+        for name in () if all(found) else [name for name in names if not stamps[name]]:
+            del stamps[name]
+            path = f"{folder}/{name}"
+            if name[0] == "." or self._leaves(path, boundary):
                 continue
             try:
-                status = lstat(name, dir_fd=descriptor)
-                # This loop is most of a hook's work, so the usual case comes first and inline.
-                if not (S_ISREG(status.st_mode) and name[-3:] == ".md"):
-                    path = f"{folder}/{name}"
-                    if self._leaves(path, boundary):
-                        continue
-                    status = os.stat(path)
-                    if S_ISDIR(status.st_mode):
-                        inner.append(name)
-                        continue
-                    if not (S_ISREG(status.st_mode) and name.lower().endswith(SUFFIXES)):
-                        self.ignored.append(path)
-                        continue
-                stamps[name] = status.st_ctime_ns + status.st_size + status.st_ino
+                mode = os.stat(path).st_mode
             except OSError as error:
-                self.skipped.append((f"{folder}/{name}", f"cannot be read ({error.strerror})"))
+                self.skipped.append((path, f"cannot be read ({error.strerror})"))
+                continue
+            if S_ISDIR(mode):
+                inner.append(name)
+            elif S_ISREG(mode) and name.lower().endswith(SUFFIXES):
+                stamps[name] = stamp_of(path)
+            else:
+                self.ignored.append(path)
         return stamps, inner
 
     def _leaves(self, path: str, boundary: str | None) -> bool:
@@ -165,15 +164,6 @@ class Scan:
                 f"{self.root}/{HOME} holds more than {MAX_FILES:,} files",
                 "Move what is not knowledge out of it.",
             )
-
-
-def stamp_of(path: str) -> int:
-    """Moves with every write: unlike the modification time, ctime cannot be set back."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return 0
-    return status.st_ctime_ns + status.st_size + status.st_ino
 
 
 def _settle_names(namesakes: list[KnowledgeFile]) -> None:

@@ -8,6 +8,7 @@ import pytest
 
 from pathrule_hooks.index import builder, tokens
 from pathrule_hooks.index.fresh import open_complete
+from pathrule_hooks.knowledge import stamps
 from pathrule_hooks.knowledge.scan import Scan
 from tests.index.vocabulary import install_vocabulary
 
@@ -24,6 +25,20 @@ def test_an_edit_that_keeps_size_and_time_is_live_at_the_next_prompt(repo):
     repo.know("rules/a", "TWO")
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert "TWO" in repo.session().submit("hello")
+
+
+def test_a_large_folders_saved_listing_hides_no_change(in_process, monkeypatch):
+    monkeypatch.setattr(stamps, "_SETTLED_NS", 0)
+    files = [in_process.know(f"memories/m{number}", "Text.") for number in range(1600)]
+    in_process.pathrule("read", "m1")
+    Scan(str(in_process.root))
+    (listing,) = in_process.sandbox.cache.glob("indexes/*.names")
+    files[5].write_text("EDITED")
+    assert "EDITED" in in_process.pathrule("read", "m5").stdout
+    listing.write_bytes(listing.read_bytes()[:1000])
+    assert len(Scan(str(in_process.root)).files()) == 1600
+    files[6].rename(files[6].with_name("renamed.md"))
+    in_process.pathrule("read", "renamed")
 
 
 def test_only_changed_files_are_parsed_again(in_process):
