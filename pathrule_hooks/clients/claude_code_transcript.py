@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _TIPS_KEPT = 48
 _SIBLINGS_SEARCHED = 30
-_CLOCK_SLACK = 2.0
+# The age is rounded, and a busy machine starts a hook late.
+_CLOCK_SLACK = 10.0
 
 
 class ClaudeCodeFollower(Follower):
