@@ -29,6 +29,7 @@ from pathrule_hooks.session.store import SessionStore
 
 OK, NOTE, FAULT = "ok", "note", "fault"
 _REINSTALL = "Run `pathrule install`."
+_CHECK = "Run `pathrule check`."
 _PROBE_RULE = "Probe rule"
 _SECONDS = 20
 
@@ -61,12 +62,11 @@ def diagnose() -> Iterator[Finding]:
     yield from _check_folders()
     if root is None:
         yield Finding(NOTE, "there is no workspace here", "Run `pathrule init` in your repo.")
-    items, problems = load_all(scan)
-    if problems or config.problems:
-        count = len(problems + config.problems)
-        yield Finding(FAULT, f"knowledge files have {count} problems", "Run `pathrule check`.")
+    problems = load_all(scan)[1] + config.problems
+    if problems:
+        yield Finding(FAULT, f"knowledge files have problems, such as {problems[0]}", _CHECK)
     elif root:
-        yield Finding(OK, f"{len(items)} items in {root}")
+        yield Finding(OK, f"the workspace {root} has no problems")
 
 
 def _check_folders() -> Iterator[Finding]:
