@@ -65,4 +65,4 @@ def faults(hooks: SettingsFile, _servers: SettingsFile) -> list[tuple[str, str]]
 
 
 def _permissions(wiring: Wiring) -> list[str]:
-    return [f"mcp__{settings.SERVER_NAME}__{tool}" for tool in wiring.read_tools]
+    return [f"mcp__{event.SERVER_NAME}__{tool}" for tool in wiring.read_tools]

@@ -1,7 +1,6 @@
 """Where Codex keeps its settings, what we add to them, and whether it trusts our hooks."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -109,7 +108,7 @@ def list_hooks() -> Settings | None:
 
 def _without_stored_trust(hooks: SettingsFile, config: SettingsFile) -> int:
     keys = [
-        f"{hooks.path}:{re.sub(r'(?<=.)(?=[A-Z])', '_', name).lower()}:{group}:{at}"
+        f"{hooks.path}:{settings.snake_case(name)}:{group}:{at}"
         for name in MATCHERS
         for group, at, _ in settings.our_hooks(hooks, name)
     ]

@@ -24,6 +24,8 @@ EVENTS = (SESSION_START, SUBAGENT_START, PROMPT, *TOOL_EVENTS, BEFORE_COMPACT, S
 
 CLAUDE_CODE = "claude-code"
 CODEX = "codex"
+# What both clients call our MCP server.
+SERVER_NAME = "pathrule"
 
 
 class Change:

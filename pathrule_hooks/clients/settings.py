@@ -1,15 +1,16 @@
 """Our entries in a client's settings: adding, finding and removing exactly those."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from pathrule_hooks.clients.event import SERVER_NAME
 from pathrule_hooks.clients.settings_file import Settings, SettingsFile
 
 # Every command of ours runs from this folder, wherever the user's data lives.
 LAUNCHERS = "pathrule/launchers"
-SERVER_NAME = "pathrule"
 HOOK_SECONDS = 15
 
 
@@ -24,6 +25,11 @@ class Wiring:
 
 def folder_from(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
+
+
+def snake_case(event: str) -> str:
+    """An event's name as our scripts and Codex's trust keys spell it."""
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
 
 
 def is_ours(entry: object) -> bool:

@@ -25,6 +25,7 @@ from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import load_all
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.session.launch import is_disabled
 from pathrule_hooks.session.store import SessionStore
 
 OK, NOTE, FAULT = "ok", "note", "fault"
@@ -48,13 +49,14 @@ def diagnose() -> Iterator[Finding]:
     is_on = load_config(Scan(None)).enabled
     if not config.enabled:
         yield Finding(FAULT, "hooks are turned off", "Remove `enabled = false` from config.toml.")
-    if os.environ.get("PATHRULE_DISABLE", "0") not in ("", "0"):
+    if is_disabled():
         yield Finding(FAULT, "PATHRULE_DISABLE is set", "Unset it.")
-    if not found_clients():
+    clients = found_clients()
+    if not clients:
         yield Finding(
             FAULT, "neither Claude Code nor Codex was found", f"Install one. {_REINSTALL}"
         )
-    for client in found_clients():
+    for client in clients:
         try:
             yield from _check_client(client, is_on)
         except PathruleError as error:
@@ -92,9 +94,9 @@ def _check_client(client: Client, is_on: bool) -> Iterator[Finding]:
             if cause := _hook_failure(client, hooks, name, workspace, is_on):
                 failures.setdefault(cause, []).append(name)
         faults += [(f"{', '.join(names)}: {why}", _REINSTALL) for why, names in failures.items()]
-        server = servers.peek(client.SERVER_TABLE, settings.SERVER_NAME)
+        server = servers.peek(client.SERVER_TABLE, events.SERVER_NAME)
         if not settings.is_ours(server):
-            fix = f"Remove any other server named {settings.SERVER_NAME}. " if server else ""
+            fix = f"Remove any other server named {events.SERVER_NAME}. " if server else ""
             faults.append(("our MCP server is not registered", fix + _REINSTALL))
         elif not _lists_tools([server["command"], *server.get("args", [])], workspace):
             faults.append(("the MCP server does not answer", _REINSTALL))

@@ -15,7 +15,7 @@ import pathrule_hooks
 from pathrule_hooks import folders
 from pathrule_hooks.atomic import save_user_file
 from pathrule_hooks.clients.event import SESSION_START
-from pathrule_hooks.clients.settings import LAUNCHERS, Wiring
+from pathrule_hooks.clients.settings import LAUNCHERS, Wiring, snake_case
 from pathrule_hooks.server.tools import READ_TOOLS
 
 _PACKAGE = Path(pathrule_hooks.__file__).parent
@@ -88,7 +88,7 @@ def _bundle() -> bytes:
 
 
 def _hook_command(client: str, event: str) -> str:
-    script = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+    script = snake_case(event)
     # Python exits 2 for a missing script, and to a client 2 means "block".
     fallback = f"echo {shlex.quote(_BROKEN)}" if event == SESSION_START else "true"
     return f"{shlex.join([*_arguments(script), '--client', client])} || {fallback}"

@@ -6,7 +6,8 @@ import sys
 import orjson
 
 from pathrule_hooks import __version__, fastjson
-from pathrule_hooks.server.tools import INSTRUCTIONS, SERVER_NAME, TOOLS, Json
+from pathrule_hooks.clients.event import SERVER_NAME
+from pathrule_hooks.server.tools import INSTRUCTIONS, TOOLS, Json
 
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 _PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602

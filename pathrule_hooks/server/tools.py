@@ -6,7 +6,6 @@ from pathrule_hooks.knowledge.kinds import KINDS
 
 Json = dict[str, Any]
 
-SERVER_NAME = "pathrule"
 READ = "pathrule_read_memory"
 CONTEXT = "pathrule_get_context"
 WRITE = "pathrule_write"

@@ -32,7 +32,7 @@ def main(event_name: str) -> NoReturn:
 def serve(client: str | None, event_name: str = "", *, dry_run: bool = False) -> str:
     """Answer the payload on standard input. Returns the reason when there was nothing to say."""
     try:
-        if os.environ.get("PATHRULE_DISABLE", "0") not in ("", "0"):
+        if is_disabled():
             sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
             return "PATHRULE_DISABLE is set"
         return _answer(_read_event(client, event_name), dry_run)
@@ -41,6 +41,10 @@ def serve(client: str | None, event_name: str = "", *, dry_run: bool = False) ->
 
         report(error)
         return ""
+
+
+def is_disabled() -> bool:
+    return os.environ.get("PATHRULE_DISABLE", "0") not in ("", "0")
 
 
 def _read_event(client: str | None, event_name: str) -> Event:
