@@ -8,7 +8,7 @@ from pathrule_hooks.clients.event import CLAUDE_CODE, Change, Event, text_at, us
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathrule_hooks.fastjson import Json
+    from pathrule_hooks.fast.json import Json
 
 
 def read_event(payload: Json) -> Event:

@@ -8,7 +8,7 @@ from pathrule_hooks.clients.event import CODEX, TOOL_EVENTS, Change, Event, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathrule_hooks.fastjson import Json
+    from pathrule_hooks.fast.json import Json
 
 _ADD, _UPDATE, _DELETE, _MOVE = "Add File", "Update File", "Delete File", "Move to"
 
@@ -51,10 +51,10 @@ def read_patch(patch: str) -> list[Change]:
 
 
 def _patches_in_shell(script: str, cwd: str) -> list[Change]:
-    from pathrule_hooks.clients import shell
+    from pathrule_hooks.shell.script import parse
 
     changes = []
-    for command in shell.parse(script, cwd):
+    for command in parse(script, cwd):
         if command.program == "apply_patch":
             for change in read_patch(command.heredoc or command.words[-1]):
                 change.path = os.path.join(command.folder, change.path)

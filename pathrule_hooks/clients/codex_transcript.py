@@ -16,7 +16,7 @@ from pathrule_hooks.clients.transcripts import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathrule_hooks.fastjson import Json
+    from pathrule_hooks.fast.json import Json
 
 _MAX_FILES = 50
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks import fastjson
+from pathrule_hooks.fast import json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathrule_hooks.fastjson import Json
+    from pathrule_hooks.fast.json import Json
 
 SESSION_START = "SessionStart"
 SUBAGENT_START = "SubagentStart"
@@ -83,4 +83,4 @@ def envelope(event: Event, context: str = "", notice: str = "", denial: str = ""
     output: Json = {"systemMessage": notice} if notice else {}
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
-    return fastjson.dumps(output)
+    return json.dumps(output)

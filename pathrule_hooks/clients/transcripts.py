@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import time
 
-from pathrule_hooks import fastjson
-from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks.fast import json
+from pathrule_hooks.fast.fingerprints import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from pathrule_hooks.clients.event import Event
-    from pathrule_hooks.fastjson import Json
+    from pathrule_hooks.fast.json import Json
 
 OUR_TAG = b"<pathrule-"
 # Following happens under the ledger's lock. What is left over is read by the next hook.
@@ -99,7 +99,7 @@ def string_after(line: bytes, key: bytes) -> str | None:
 
 def record_in(line: bytes) -> Json:
     try:
-        return fastjson.loads(line)
+        return json.loads(line)
     except ValueError:
         return {}
 

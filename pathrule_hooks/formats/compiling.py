@@ -4,8 +4,8 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from pathrule_hooks.atomic import save_user_file
 from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.formats import claude_code, codex, region
 from pathrule_hooks.formats.output import MARKER, Compilation
 from pathrule_hooks.formats.sources import FORMATS, Format, is_compiled

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from pathrule_hooks.delivery import block
 from pathrule_hooks.delivery.model import TITLE, WHOLE, AgentIR, Part
-from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.formats.globs import exported
 from pathrule_hooks.index import wording
 from pathrule_hooks.knowledge.editing import slug

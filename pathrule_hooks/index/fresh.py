@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import time
 
+from pathrule_hooks.fast.locks import Lock
 from pathrule_hooks.index.reader import Index, IndexDamaged, connect, index_path, vocabulary_path
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.stamps import stamp_of
-from pathrule_hooks.locks import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

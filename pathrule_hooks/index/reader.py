@@ -7,8 +7,8 @@ import os
 
 from pathrule_hooks import __version__, folders
 from pathrule_hooks.delivery.model import Entry, Knowledge
-from pathrule_hooks.fingerprints import fingerprint
-from pathrule_hooks.index import sqlite
+from pathrule_hooks.fast import sqlite
+from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.knowledge.kinds import KINDS
 from pathrule_hooks.knowledge.scope import Scope, Segments
 

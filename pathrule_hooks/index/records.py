@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pathrule_hooks.delivery.block import escape
-from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.index import wording
 from pathrule_hooks.index.languages import language_of
 from pathrule_hooks.index.query import REPAIRABLE_LENGTHS

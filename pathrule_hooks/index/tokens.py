@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from pathrule_hooks import folders
-from pathrule_hooks.atomic import replace_file
+from pathrule_hooks.fast.atomic import replace_file
 from pathrule_hooks.index.reader import vocabulary_path
 from pathrule_hooks.knowledge.stamps import stamp_of
 

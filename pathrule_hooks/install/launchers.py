@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pathrule_hooks
 from pathrule_hooks import folders
-from pathrule_hooks.atomic import save_user_file
 from pathrule_hooks.clients.event import SESSION_START
 from pathrule_hooks.clients.settings import LAUNCHERS, Wiring, snake_case
+from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.server.tools import READ_TOOLS
 
 _PACKAGE = Path(pathrule_hooks.__file__).parent

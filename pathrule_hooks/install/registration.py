@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Protocol
 
 from pathrule_hooks import folders
-from pathrule_hooks.atomic import save_user_file
 from pathrule_hooks.clients import claude_code_settings, codex_settings
 from pathrule_hooks.clients.settings import LAUNCHERS, Wiring
 from pathrule_hooks.clients.settings_file import SettingsFile
-from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks.fast.atomic import save_user_file
+from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.fast.locks import Lock
 from pathrule_hooks.install import launchers
-from pathrule_hooks.locks import Lock
 
 
 class Client(Protocol):

@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 
 from pathrule_hooks import folders
-from pathrule_hooks.atomic import save_user_file
 from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast.atomic import save_user_file
+from pathrule_hooks.fast.locks import Lock
 from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, PREFERENCE, PROPOSED
 from pathrule_hooks.knowledge.workspace import is_inside
-from pathrule_hooks.locks import Lock
 
 
 def writers_lock() -> Lock:

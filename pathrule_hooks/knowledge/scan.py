@@ -9,7 +9,7 @@ from zlib import crc32
 
 from pathrule_hooks import folders
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.knowledge.kinds import (
     CONFIG,
     FOLDERS,

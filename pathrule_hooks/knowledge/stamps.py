@@ -5,7 +5,7 @@ import time
 from stat import S_ISREG
 
 from pathrule_hooks import folders
-from pathrule_hooks.atomic import replace_file
+from pathrule_hooks.fast.atomic import replace_file
 
 # From this many names on, reading a saved listing is quicker than making one.
 _LARGE_FOLDER = 1500

@@ -5,8 +5,9 @@ import sys
 
 import orjson
 
-from pathrule_hooks import __version__, fastjson
+from pathrule_hooks import __version__
 from pathrule_hooks.clients.event import SERVER_NAME
+from pathrule_hooks.fast import json
 from pathrule_hooks.server.tools import INSTRUCTIONS, TOOLS, Json
 
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
@@ -79,7 +80,7 @@ def _decode(line: bytes) -> Json:
         message = orjson.loads(line)
     except orjson.JSONDecodeError:
         try:
-            message = fastjson.loads(line)  # it takes lone surrogates
+            message = json.loads(line)  # it takes lone surrogates
         except ValueError:
             raise _ProtocolError(_PARSE_ERROR, "not valid JSON") from None
     if not isinstance(message, dict):

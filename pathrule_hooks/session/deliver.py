@@ -8,7 +8,7 @@ from pathrule_hooks.clients.transcripts import block_fingerprint
 from pathrule_hooks.delivery.block import render
 from pathrule_hooks.delivery.model import FRESH, PROMPT, REFILL, START, TOOL, AgentIR, Task
 from pathrule_hooks.delivery.selection import select
-from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.scan import Scan

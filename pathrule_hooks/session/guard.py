@@ -16,8 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from pathrule_hooks.clients.shell_syntax import Command
     from pathrule_hooks.session.violations import Verdict
+    from pathrule_hooks.shell.syntax import Command
 
 _MATCH_SECONDS = 0.45
 _VIOLATIONS_SHOWN = 5
@@ -28,10 +28,11 @@ def guard(event: Event, root: str, say: Callable[..., None]) -> str:
     commands: list[Command] = []
     changes = list(event.changes)
     if event.command:
-        from pathrule_hooks.clients import shell, shell_writes
+        from pathrule_hooks.shell import writes
+        from pathrule_hooks.shell.script import parse
 
-        commands = shell.parse(event.command, event.cwd)
-        changes += shell_writes.changes_in(commands)
+        commands = parse(event.command, event.cwd)
+        changes += writes.changes_in(commands)
     if not (changes or commands):
         return "this tool changes nothing"
     by_root: dict[str, list[Change]] = {root: []} if commands else {}
@@ -96,7 +97,7 @@ def _judge(
         s for path, change in written for s in violations.subjects_of(root, path, change, rules)
     ]
     if commands:
-        from pathrule_hooks.clients.shell import without_quotations
+        from pathrule_hooks.shell.script import without_quotations
 
         script = without_quotations(event.command, commands)
         subjects.append(violations.Subject(places, "", script, is_command=True))

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from pathrule_hooks import fastjson
 from pathrule_hooks.clients.event import CODEX, EVENTS, SESSION_START, Event
 from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast import json
 from pathrule_hooks.knowledge.workspace import find_root
 from pathrule_hooks.session.store import SessionStore
 
@@ -52,7 +52,7 @@ def _read_event(client: str | None, event_name: str) -> Event:
     if len(data) > MAX_PAYLOAD_BYTES:
         raise PathruleError("the payload is larger than 32 MiB, so nothing was delivered")
     try:
-        payload = fastjson.loads(data)
+        payload = json.loads(data)
     except ValueError:
         raise PathruleError(
             "standard input is not a JSON object", "Pipe in a hook payload, such as a sample."
@@ -67,7 +67,7 @@ def _read_event(client: str | None, event_name: str) -> Event:
     return claude_code.read_event(payload)
 
 
-def _looks_like_codex(payload: fastjson.Json) -> bool:
+def _looks_like_codex(payload: json.Json) -> bool:
     return "turn_id" in payload or "/rollout-" in str(payload.get("transcript_path"))
 
 

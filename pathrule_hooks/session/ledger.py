@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathrule_hooks.delivery.model import Delivered
-from pathrule_hooks.locks import Lock
+from pathrule_hooks.fast.locks import Lock
 from pathrule_hooks.session.store import SessionStore
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from pathrule_hooks.delivery.model import Marks
-    from pathrule_hooks.fastjson import Json
+    from pathrule_hooks.fast.json import Json
 
 VERSION = 1
 _LOCK_SECONDS = 1.0

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import time
 
-from pathrule_hooks import fastjson, folders
-from pathrule_hooks.atomic import replace_file
-from pathrule_hooks.fingerprints import fingerprint
+from pathrule_hooks import folders
+from pathrule_hooks.fast import json
+from pathrule_hooks.fast.atomic import replace_file
+from pathrule_hooks.fast.fingerprints import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathrule_hooks.fastjson import Json
+    from pathrule_hooks.fast.json import Json
 
 HISTORY = "history.jsonl"
 _DAY = 24 * 3600
@@ -61,12 +62,12 @@ class SessionStore:
 
     def save(self, agent: str, record: Json) -> None:
         if not self.read_only:
-            self._write(_record_name(agent), fastjson.dumps(record).encode())
+            self._write(_record_name(agent), json.dumps(record).encode())
 
     def log(self, entry: Json) -> None:
         if self.read_only:
             return
-        line = fastjson.dumps({"time": round(time.time()), **entry}) + "\n"
+        line = json.dumps({"time": round(time.time()), **entry}) + "\n"
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
         try:
             with open(os.open(f"{self.folder}/{HISTORY}", flags, 0o600), "wb") as stream:
@@ -76,7 +77,7 @@ class SessionStore:
 
     def _load(self, name: str) -> Json:
         try:
-            return fastjson.loads(self._read(name))
+            return json.loads(self._read(name))
         except ValueError:
             return {}
 

@@ -21,18 +21,18 @@ def touched_paths(event: Event) -> list[str]:
 
 
 def _shell_paths(script: str, cwd: str) -> list[str]:
-    from pathrule_hooks.clients import shell
+    from pathrule_hooks.shell.script import expand, parse
 
     # The folder that each word is seen from, the word, and whether it is surely a path.
     words: list[tuple[str, str, bool]] = []
-    for command in shell.parse(script, cwd):
+    for command in parse(script, cwd):
         arguments = [] if command.program in _SPEAKERS else command.words[1:]
         scripts = [word for word in command.words[:1] if "/" in word]
         words += [(command.folder, word, True) for word in command.outputs + command.inputs]
         words += [(command.folder, word, False) for word in scripts + arguments]
     paths: list[str] = []
     for folder, word, is_path in words[:_MAX_WORDS]:
-        name = shell.expand(word.rpartition("=")[2] if word.startswith("-") else word)
+        name = expand(word.rpartition("=")[2] if word.startswith("-") else word)
         if not name or name.startswith("-") or len(name) > 1000 or "://" in name:
             continue
         # Claude Code reports the folder after any `cd`, and Codex the one before it.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks import fastjson
 from pathrule_hooks.clients.event import Change
 from pathrule_hooks.delivery.block import escape
+from pathrule_hooks.fast import json
 from pathrule_hooks.knowledge.scope import Scope, fold, segments_of, split_outside_braces
 from pathrule_hooks.knowledge.workspace import relative_to
 from pathrule_hooks.session.matching import Search, new_matches
@@ -143,7 +143,7 @@ def _read(path: str) -> str:
 
 def _cell_source(notebook: str, cell_id: str) -> str:
     try:
-        cells = fastjson.loads(notebook.encode())["cells"]
+        cells = json.loads(notebook.encode())["cells"]
         return "".join(next(cell["source"] for cell in cells if cell.get("id") == cell_id))
     except (ValueError, KeyError, TypeError, AttributeError, StopIteration):
         return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.clients.event import usable_path
-from pathrule_hooks.clients.shell_syntax import Command, Parser
+from pathrule_hooks.shell.syntax import Command, Parser
 
 _MAX_DEPTH = 3
 _SHELLS = ("sh", "bash", "zsh", "dash")

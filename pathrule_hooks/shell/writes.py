@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.clients.event import Change
-from pathrule_hooks.clients.shell import expand
-from pathrule_hooks.clients.shell_syntax import Command
+from pathrule_hooks.shell.script import expand
+from pathrule_hooks.shell.syntax import Command
 
 _DELETERS = ("rm", "rmdir", "unlink", "shred", "trash")
 _COPIERS = ("cp", "mv", "ln", "install", "rsync")

@@ -1,0 +1,1 @@
+"""Stand-ins for imports that a hook cannot afford."""
