@@ -2,8 +2,8 @@ import sys
 
 import click
 
+from pathrule_hooks.authoring import drafts, writing
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge import drafts, writing
 from pathrule_hooks.knowledge.constraints import TYPES, Constraint
 from pathrule_hooks.knowledge.items import PRIORITIES
 from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE

@@ -2,11 +2,10 @@ import sys
 
 import click
 
+from pathrule_hooks.authoring import compiling, destinations
 from pathrule_hooks.commands.common import client_option
-from pathrule_hooks.formats import compiling
 from pathrule_hooks.formats.output import Compilation
 from pathrule_hooks.formats.sources import FORMATS, Format
-from pathrule_hooks.knowledge import places
 from pathrule_hooks.knowledge.workspace import require_root
 
 
@@ -21,7 +20,7 @@ def command(names: list[str], full: bool, check: bool, clean: bool) -> None:
     formats = [FORMATS[name] for name in names] or compiling.compiled_before(root)
     compilation = Compilation(root, [], full) if clean else compiling.gather(root, full=full)
     if not check:
-        with places.writers_lock():
+        with destinations.writers_lock():
             run(compilation, formats or list(FORMATS.values()))
         return
     edits = compiling.plan(compilation, formats or list(FORMATS.values()))

@@ -2,10 +2,10 @@ import sys
 
 import click
 
+from pathrule_hooks.authoring import enrichment
 from pathrule_hooks.clients import asking
 from pathrule_hooks.commands.common import client_option, counted, printable
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge import enrichment
 from pathrule_hooks.knowledge.items import Item, load_all
 from pathrule_hooks.knowledge.kinds import PREFERENCE
 from pathrule_hooks.knowledge.scan import Scan

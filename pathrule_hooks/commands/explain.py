@@ -10,13 +10,13 @@ from pathrule_hooks.commands.common import (
     print_table,
     use_index,
 )
-from pathrule_hooks.delivery.block import render
-from pathrule_hooks.delivery.explanation import LEFT_OUT, Reason, explain
-from pathrule_hooks.delivery.model import PROMPT, WHOLE, Delivered
-from pathrule_hooks.delivery.selection import select
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.items import load_all
 from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.selection.block import render
+from pathrule_hooks.selection.explanation import LEFT_OUT, Reason, explain
+from pathrule_hooks.selection.model import PROMPT, WHOLE, Delivered
+from pathrule_hooks.selection.select import select
 from pathrule_hooks.server.calls import Caller
 from pathrule_hooks.session.tasks import hook_budget, make_task
 

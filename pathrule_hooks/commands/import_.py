@@ -2,10 +2,8 @@ import sys
 
 import click
 
-from pathrule_hooks.commands import compile as compile_command
-from pathrule_hooks.commands.common import counted, printable
-from pathrule_hooks.formats import adopting, claude_code, codex, compiling
-from pathrule_hooks.formats.importing import (
+from pathrule_hooks.authoring import adopting, compiling, destinations
+from pathrule_hooks.authoring.importing import (
     CONFLICT,
     FAILED,
     KEEP_KNOWLEDGE,
@@ -14,8 +12,10 @@ from pathrule_hooks.formats.importing import (
     Importer,
     Outcome,
 )
+from pathrule_hooks.commands import compile as compile_command
+from pathrule_hooks.commands.common import counted, printable
+from pathrule_hooks.formats import claude_code, codex
 from pathrule_hooks.formats.sources import FORMATS
-from pathrule_hooks.knowledge import places
 from pathrule_hooks.knowledge.items import load_all
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import require_root
@@ -36,7 +36,7 @@ def command(dry_run: bool, adopt: bool, keep: str | None) -> None:
 
 def run(root: str, *, dry_run: bool, adopt: bool, keep: str | None = None) -> bool:
     """Returns whether every source is now imported."""
-    with places.writers_lock():
+    with destinations.writers_lock():
         importer = Importer(root, dry_run=dry_run, keep=keep)
         outcomes = importer.run()
         for path, entry in importer.gone.items():

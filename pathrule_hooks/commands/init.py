@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from pathrule_hooks.authoring import destinations
 from pathrule_hooks.commands import import_
 from pathrule_hooks.commands.common import counted
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.formats.sources import find_sources
 from pathrule_hooks.git import project_files
-from pathrule_hooks.knowledge import places
 from pathrule_hooks.knowledge.kinds import CONFIG, FOLDERS, HOME, MEMORY, PROPOSED, RULE
 from pathrule_hooks.knowledge.workspace import find_root, git_root, holds_knowledge
 
@@ -44,9 +44,9 @@ def command(folder: str | None) -> None:
             "Keep the knowledge in one, and scope it with `paths`.",
         )
     home = Path(root, HOME)
-    places.save(root, home / CONFIG, _CONFIG.encode())
+    destinations.save(root, home / CONFIG, _CONFIG.encode())
     if not (home / ".gitignore").exists():
-        places.save(root, home / ".gitignore", f"{PROPOSED}/\n".encode())
+        destinations.save(root, home / ".gitignore", f"{PROPOSED}/\n".encode())
     for kind in (RULE, MEMORY):
         (home / FOLDERS[kind]).mkdir(exist_ok=True)
     click.echo(f'Created {home}. Add a first rule:\n  pathrule add rule "TITLE" --body "TEXT"')

@@ -4,7 +4,7 @@ import click
 
 from pathrule_hooks import folders
 from pathrule_hooks.commands.common import client_option
-from pathrule_hooks.index import tokens
+from pathrule_hooks.index.text import tokens
 from pathrule_hooks.install import registration
 from pathrule_hooks.install.registration import CLIENTS
 

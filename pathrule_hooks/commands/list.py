@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
+from pathrule_hooks.authoring.approval import CHANGE, CONSTRAINT, NEW, waiting_in
 from pathrule_hooks.commands.common import json_option, print_json, print_table
-from pathrule_hooks.knowledge.approval import CHANGE, CONSTRAINT, NEW, waiting_in
 from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.items import Item, load_all
 from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE

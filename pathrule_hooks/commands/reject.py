@@ -1,6 +1,6 @@
 import click
 
-from pathrule_hooks.knowledge.approval import find_waiting
+from pathrule_hooks.authoring.approval import find_waiting
 from pathrule_hooks.knowledge.workspace import find_root
 
 

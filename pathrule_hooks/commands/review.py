@@ -1,8 +1,8 @@
 import click
 
+from pathrule_hooks.authoring.approval import CHANGE, Waiting, waiting_in
 from pathrule_hooks.commands.common import printable
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge.approval import CHANGE, Waiting, waiting_in
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.workspace import find_root
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import orjson
 
+from pathrule_hooks.authoring import destinations
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.formats.sources import Source, digest, find_sources
-from pathrule_hooks.knowledge import places
 from pathrule_hooks.knowledge.kinds import HOME, IMPORTS
 from pathrule_hooks.knowledge.problems import Problem, Unreadable
 from pathrule_hooks.knowledge.text import read_text
@@ -34,7 +34,7 @@ class Manifest:
     def save(self) -> None:
         options = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_APPEND_NEWLINE
         data = orjson.dumps({"version": 1, "sources": self.sources}, option=options)
-        places.save(self._root, self._path, data)
+        destinations.save(self._root, self._path, data)
 
     def _is_sound(self, entry: Any) -> bool:
         """Import overwrites and deletes these files, so they must all be knowledge."""

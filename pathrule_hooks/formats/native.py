@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from pathrule_hooks.formats import globs
-from pathrule_hooks.knowledge import front_matter, values
-from pathrule_hooks.knowledge.front_matter import PATH_KEYS, Document, Field
+from pathrule_hooks.knowledge.front_matter import syntax, values
+from pathrule_hooks.knowledge.front_matter.syntax import PATH_KEYS, Document, Field
 from pathrule_hooks.knowledge.kinds import MEMORY, RULE, SKILL
 from pathrule_hooks.knowledge.text import one_line, trim_blank_lines
 
@@ -51,10 +51,10 @@ def parse(text: str) -> Document:
         text = text[header.end() :]
     if not lines:
         is_unclosed = text.lstrip().startswith("---") and not header and _KEY_LINE.search(text)
-        return front_matter.parse(text) if is_unclosed else Document([], trim_blank_lines(text))
+        return syntax.parse(text) if is_unclosed else Document([], trim_blank_lines(text))
     # A line that is not a key continues the one above.
     lines = [line if re.match(r"[\w-]+\s*:|[\s#\]-]|$", line) else f"  {line}" for line in lines]
-    return Document(front_matter.split_fields(list(enumerate(lines, 2))), trim_blank_lines(text))
+    return Document(syntax.split_fields(list(enumerate(lines, 2))), trim_blank_lines(text))
 
 
 def scoped(path: str, folder: str, document: Document, *, is_always: bool) -> Instruction:

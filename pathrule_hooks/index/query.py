@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.delivery.model import Query
-from pathrule_hooks.delivery.ranking import LONG_PROMPT
-from pathrule_hooks.index.languages import ASSENT, FOLLOW_UP, FOLLOW_UP_OPENERS, language_of
-from pathrule_hooks.index.terms import meaningful, stem, words_of
+from pathrule_hooks.index.text.languages import ASSENT, FOLLOW_UP, FOLLOW_UP_OPENERS, language_of
+from pathrule_hooks.index.text.terms import meaningful, stem, words_of
+from pathrule_hooks.selection.model import Query
+from pathrule_hooks.selection.ranking import LONG_PROMPT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathrule_hooks.delivery.model import Word
     from pathrule_hooks.index.reader import Index
+    from pathrule_hooks.selection.model import Word
 
 _END_LENGTH = 2000
 _LINE_LENGTH = 200

@@ -6,11 +6,11 @@ import marshal
 import os
 
 from pathrule_hooks import __version__, folders
-from pathrule_hooks.delivery.model import Entry, Knowledge
 from pathrule_hooks.fast import sqlite
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.knowledge.kinds import KINDS
 from pathrule_hooks.knowledge.scope import Scope, Segments
+from pathrule_hooks.selection.model import Entry, Knowledge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
-    from pathrule_hooks.delivery.model import Members, Postings
+    from pathrule_hooks.selection.model import Members, Postings
 
 FORMAT = f"1/{__version__}"
 _KEYS_PER_QUERY = 500

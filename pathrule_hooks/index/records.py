@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pathrule_hooks.delivery.block import escape
 from pathrule_hooks.fast.fingerprints import fingerprint
-from pathrule_hooks.index import wording
-from pathrule_hooks.index.languages import language_of
+from pathrule_hooks.index import item_text
 from pathrule_hooks.index.query import REPAIRABLE_LENGTHS
-from pathrule_hooks.index.terms import meaningful, stem, words_of
+from pathrule_hooks.index.text.languages import language_of
+from pathrule_hooks.index.text.terms import meaningful, stem, words_of
 from pathrule_hooks.knowledge.items import PRIORITIES, Item
 from pathrule_hooks.knowledge.scope import Scope, Segments
+from pathrule_hooks.selection.block import escape
 
 HEADLINE_WEIGHT = 2
 
@@ -39,7 +39,11 @@ class Record(NamedTuple):
 
 
 def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
-    text, line, brief = wording.whole_text(item), wording.title_line(item), wording.brief_line(item)
+    text, line, brief = (
+        item_text.whole_text(item),
+        item_text.title_line(item),
+        item_text.brief_line(item),
+    )
     scope = Scope.of(item.paths)
     patterns = (scope.included, scope.excluded)
     tokens = count_tokens(text)
@@ -58,7 +62,7 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
         patterns=patterns,
         tokens=tokens,
         head=(
-            *(item.key, wording.listed_title(item), patterns, fingerprint(text)),
+            *(item.key, item_text.listed_title(item), patterns, fingerprint(text)),
             *(tokens, len(text.encode()), line, count_tokens(line), brief, count_tokens(brief)),
         ),
         text=text,

@@ -5,8 +5,8 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from pathrule_hooks.delivery import ranking
 from pathrule_hooks.index.records import Record
+from pathrule_hooks.selection import ranking
 
 K1 = 1.2
 B = 0.75

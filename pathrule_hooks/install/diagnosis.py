@@ -18,7 +18,7 @@ from pathrule_hooks.clients import settings
 from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.reader import index_path
-from pathrule_hooks.index.tokens import has_vocabulary
+from pathrule_hooks.index.text.tokens import has_vocabulary
 from pathrule_hooks.install import launchers
 from pathrule_hooks.install.registration import Client, found_clients
 from pathrule_hooks.knowledge.config import load_config

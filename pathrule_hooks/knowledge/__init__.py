@@ -1,1 +1,1 @@
-"""Knowledge files: where they are, what they say and who approved them."""
+"""Reading knowledge: what kinds there are, where items come from and what they say."""

@@ -5,8 +5,8 @@ import warnings
 from dataclasses import dataclass
 
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge import values
-from pathrule_hooks.knowledge.front_matter import Field
+from pathrule_hooks.knowledge.front_matter import values
+from pathrule_hooks.knowledge.front_matter.syntax import Field
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import one_line
 

@@ -3,10 +3,10 @@
 import os
 from dataclasses import dataclass, field
 
-from pathrule_hooks.knowledge import front_matter, values
 from pathrule_hooks.knowledge.constraints import Constraint, read_constraints
-from pathrule_hooks.knowledge.front_matter import Field
-from pathrule_hooks.knowledge.keys import known_fields
+from pathrule_hooks.knowledge.front_matter import syntax, values
+from pathrule_hooks.knowledge.front_matter.keys import known_fields
+from pathrule_hooks.knowledge.front_matter.syntax import Field
 from pathrule_hooks.knowledge.kinds import FINDING, PATTERN, RULE
 from pathrule_hooks.knowledge.problems import Problem, Unreadable, shown_path
 from pathrule_hooks.knowledge.scan import KnowledgeFile, Scan
@@ -81,7 +81,7 @@ def try_load(file: KnowledgeFile, root: str | None) -> tuple[Item | None, list[P
 
 
 def parse_item(kind: str, name: str, text: str, file: str = "") -> Item:
-    document = front_matter.parse(text)
+    document = syntax.parse(text)
     faults: list[Unreadable] = []
     fields = known_fields(document, kind, faults)
     prose = {

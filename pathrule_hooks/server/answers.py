@@ -2,13 +2,13 @@
 
 import difflib
 
-from pathrule_hooks.delivery import block
-from pathrule_hooks.delivery.model import REQUEST, AgentIR, Budget, Delivered, Entry
-from pathrule_hooks.delivery.selection import select
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.kinds import FINDING, PREFERENCE
+from pathrule_hooks.selection import block
+from pathrule_hooks.selection.model import REQUEST, AgentIR, Budget, Delivered, Entry
+from pathrule_hooks.selection.select import select
 from pathrule_hooks.session.tasks import make_task
 
 # Clients cut longer tool results.

@@ -5,14 +5,14 @@ from __future__ import annotations
 from pathrule_hooks.clients import event as events
 from pathrule_hooks.clients.event import Event
 from pathrule_hooks.clients.transcripts import block_fingerprint
-from pathrule_hooks.delivery.block import render
-from pathrule_hooks.delivery.model import FRESH, PROMPT, REFILL, START, TOOL, AgentIR, Task
-from pathrule_hooks.delivery.selection import select
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import root_for
+from pathrule_hooks.selection.block import render
+from pathrule_hooks.selection.model import FRESH, PROMPT, REFILL, START, TOOL, AgentIR, Task
+from pathrule_hooks.selection.select import select
 from pathrule_hooks.session.ledger import Delivery, Ledger, OpenLedger
 from pathrule_hooks.session.reconcile import reconcile
 from pathrule_hooks.session.store import SessionStore

@@ -111,8 +111,8 @@ def _spellings(root: str, path: str) -> list[str]:
 
 
 def _warning(lines: list[str]) -> str:
-    from pathrule_hooks.delivery.block import wrap
     from pathrule_hooks.knowledge.kinds import RULE
+    from pathrule_hooks.selection.block import wrap
 
     return wrap(RULE, _listed(lines))
 

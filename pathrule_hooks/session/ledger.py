@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.delivery.model import Delivered
 from pathrule_hooks.fast.locks import Lock
+from pathrule_hooks.selection.model import Delivered
 from pathrule_hooks.session.store import SessionStore
 
 TYPE_CHECKING = False
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from pathrule_hooks.delivery.model import Marks
     from pathrule_hooks.fast.json import Json
+    from pathrule_hooks.selection.model import Marks
 
 VERSION = 1
 _LOCK_SECONDS = 1.0

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.delivery.model import FRESH, RECENT, TOOL, WORKING_FOLDER, Budget, Focus, Task
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.workspace import relative_to
+from pathrule_hooks.selection.model import FRESH, RECENT, TOOL, WORKING_FOLDER, Budget, Focus, Task
 
 _MAX_FRESH_PATHS = 500
 # What clients submit as a prompt when no person typed one.

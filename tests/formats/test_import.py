@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pathrule_hooks.formats.splitting import split
+from pathrule_hooks.authoring.splitting import split
 
 SOURCE = ".cursor/rules/style.mdc"
 WRITTEN = ".pathrule/rules/style.md"

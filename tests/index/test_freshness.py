@@ -6,8 +6,9 @@ import sqlite3
 
 import pytest
 
-from pathrule_hooks.index import builder, tokens
+from pathrule_hooks.index import builder
 from pathrule_hooks.index.fresh import open_complete
+from pathrule_hooks.index.text import tokens
 from pathrule_hooks.knowledge import stamps
 from pathrule_hooks.knowledge.scan import Scan
 from tests.index.vocabulary import install_vocabulary

@@ -3,7 +3,7 @@ import random
 import pytest
 import yaml
 
-from pathrule_hooks.knowledge import editing
+from pathrule_hooks.authoring import editing
 from pathrule_hooks.knowledge.items import parse_item
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import decode

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from pathrule_hooks.knowledge.front_matter.values import clean_paths
 from pathrule_hooks.knowledge.scope import Scope, segments_of
-from pathrule_hooks.knowledge.values import clean_paths
 
 
 def scope(*patterns):

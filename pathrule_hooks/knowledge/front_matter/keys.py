@@ -3,8 +3,8 @@
 import difflib
 import re
 
-from pathrule_hooks.knowledge import front_matter
-from pathrule_hooks.knowledge.front_matter import PATH_KEYS, Document, Field
+from pathrule_hooks.knowledge.front_matter import syntax
+from pathrule_hooks.knowledge.front_matter.syntax import PATH_KEYS, Document, Field
 from pathrule_hooks.knowledge.kinds import FINDING
 from pathrule_hooks.knowledge.problems import Unreadable
 
@@ -98,9 +98,9 @@ def _buried_keys(found: Field) -> list[Unreadable]:
     faults = []
     for number, text in found.nested:
         word = re.match(r"\W*(\w+)\W*[:=：]", text)
-        key = _nearest_key(front_matter.plain_key(word[1])) if word else None
+        key = _nearest_key(syntax.plain_key(word[1])) if word else None
         is_trigger = found.key == "triggers" and text.lstrip().startswith("-")
-        if key is None or front_matter.is_filler(text) or (is_trigger and not _is_field(text)):
+        if key is None or syntax.is_filler(text) or (is_trigger and not _is_field(text)):
             continue
         cause = f"`{text.strip()[:40]}` is indented under `{found.key}`"
         fault = Unreadable(number, cause, "Start it at the beginning of the line.")

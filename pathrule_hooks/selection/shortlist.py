@@ -5,9 +5,6 @@ Ranking comes first so that a repeated prompt does not dig up weaker matches.
 
 from __future__ import annotations
 
-from pathrule_hooks.delivery import ranking
-from pathrule_hooks.delivery.model import REQUEST, TOOL, Entry, Knowledge, Task
-from pathrule_hooks.delivery.reach import FRESH_NEARNESS, Reach
 from pathrule_hooks.knowledge.kinds import (
     CORRECTION,
     FINDING,
@@ -17,6 +14,9 @@ from pathrule_hooks.knowledge.kinds import (
     RULE,
     SKILL,
 )
+from pathrule_hooks.selection import ranking
+from pathrule_hooks.selection.model import REQUEST, TOOL, Entry, Knowledge, Task
+from pathrule_hooks.selection.reach import FRESH_NEARNESS, Reach
 
 WHOLE_PER_KIND = 3
 SHARE_OF_BEST = 0.8

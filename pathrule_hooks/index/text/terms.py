@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import Stemmer
 
-from pathrule_hooks.index.languages import COMMON, RUSSIAN, STOPWORDS
+from pathrule_hooks.index.text.languages import COMMON, RUSSIAN, STOPWORDS
 
 _MAX_WORD = 40
 _SEPARATORS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.delivery.layout import Layout
-from pathrule_hooks.delivery.model import (
+from pathrule_hooks.knowledge.kinds import RULE, SKILL
+from pathrule_hooks.selection.layout import Layout
+from pathrule_hooks.selection.model import (
     FRESH,
     START,
     TOOL,
@@ -14,10 +15,9 @@ from pathrule_hooks.delivery.model import (
     Knowledge,
     Task,
 )
-from pathrule_hooks.delivery.packing import is_too_large
-from pathrule_hooks.delivery.reach import FRESH_NEARNESS
-from pathrule_hooks.delivery.shortlist import Shortlist
-from pathrule_hooks.knowledge.kinds import RULE, SKILL
+from pathrule_hooks.selection.packing import is_too_large
+from pathrule_hooks.selection.reach import FRESH_NEARNESS
+from pathrule_hooks.selection.shortlist import Shortlist
 
 _TOPIC_ITEMS = 12
 # More than a block can name. Any beyond these are counted, and move up as others are sent.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import orjson
 
+from pathrule_hooks.authoring import destinations, editing
+from pathrule_hooks.authoring.credentials import credential_in
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge import editing, places
-from pathrule_hooks.knowledge.credentials import credential_in
 from pathrule_hooks.knowledge.items import Item, parse_item
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.text import read_text
@@ -53,7 +53,7 @@ def add_triggers(root: str, item: Item, triggers: object, *, dry_run: bool) -> s
         raise PathruleError(f"the answer has no list of 1 to {_MAX_TRIGGERS} triggers for it")
     if not all(map(_is_trigger, triggers)):
         raise PathruleError("a trigger in the answer is not one short line of text")
-    with places.writers_lock():
+    with destinations.writers_lock():
         old = read_text(item.file)
         before = parse_item(item.kind, item.name, old.text)
         if before.triggers:
@@ -64,7 +64,7 @@ def add_triggers(root: str, item: Item, triggers: object, *, dry_run: bool) -> s
         if replace(after, triggers=(), constraints=before.constraints) != before:
             raise PathruleError("adding the triggers would change how the file reads")
         if not dry_run:
-            places.save(root, Path(item.file), old.encode(text))
+            destinations.save(root, Path(item.file), old.encode(text))
     name = shown_path(root, item.file)
     lines = (old.text.split("\n"), text.split("\n"))
     return "\n".join(difflib.unified_diff(*lines, name, name, lineterm="", n=1))

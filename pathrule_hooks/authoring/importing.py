@@ -5,20 +5,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pathrule_hooks.delivery.model import HOOK_BYTES
+from pathrule_hooks.authoring import destinations, editing, splitting
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.formats import splitting
 from pathrule_hooks.formats.manifest import Manifest
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.sources import Source, digest, find_sources
-from pathrule_hooks.index.tokens import count_tokens
-from pathrule_hooks.knowledge import editing, places
+from pathrule_hooks.index.text.tokens import count_tokens
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import parse_item
 from pathrule_hooks.knowledge.kinds import MEMORY, SKILL
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.text import heading_of, outside_fences, read_text
+from pathrule_hooks.selection.model import HOOK_BYTES
 
 IMPORTED, UPDATED, UNCHANGED, KEPT, SKIPPED = "imported", "updated", "unchanged", "kept", "skipped"
 CONFLICT, FAILED = "conflict", "failed"
@@ -118,7 +117,7 @@ class Importer:
             texts[file] = editing.compose(fields, part.body, part.other_fields)
             parse_item(part.kind, file.stem, texts[file])
         for file, text in () if self._dry_run else texts.items():
-            places.save(self._root, file, text.encode())
+            destinations.save(self._root, file, text.encode())
         for file in () if self._dry_run else own - texts.keys():
             file.unlink(missing_ok=True)
         return {str(file.relative_to(self._root)): _essence(text) for file, text in texts.items()}
@@ -152,7 +151,7 @@ class Importer:
 
     def _file_for(self, part: Instruction, own: set[Path]) -> Path:
         name, number = part.name, 1
-        while (file := places.file_for(self._root, part.kind, name)) not in own and (
+        while (file := destinations.file_for(self._root, part.kind, name)) not in own and (
             (part.kind, name) in self._taken or file.exists()
         ):
             number += 1

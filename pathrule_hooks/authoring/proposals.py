@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from pathrule_hooks.knowledge import places
+from pathrule_hooks.authoring import destinations
 from pathrule_hooks.knowledge.items import Item
 from pathrule_hooks.knowledge.kinds import FOLDERS, PROPOSED
 from pathrule_hooks.knowledge.text import one_line
@@ -14,17 +14,17 @@ _EARLIER = "~"
 
 def propose(root: str | None, item: Item, text: str, base: str) -> Path:
     """Leave `text` for a person to review. `base` is the approved text that it changes, if any."""
-    path = places.file_for(root, item.kind, item.name, proposed=True)
+    path = destinations.file_for(root, item.kind, item.name, proposed=True)
     # It ignores itself, so a proposal is never committed by `git add -A`.
-    places.save(root, _folder(root, item.kind) / ".gitignore", b"*\n")
+    destinations.save(root, _folder(root, item.kind) / ".gitignore", b"*\n")
     if path.exists() and path.read_bytes() != text.encode():
         names = (path.with_stem(f"{path.stem}{_EARLIER}{n}") for n in range(1, 1_000_000))
         earlier = next(name for name in names if not name.exists())
         path.rename(earlier)
         if base_file(path).exists():
             base_file(path).rename(base_file(earlier))
-    places.save(root, base_file(path), base.encode())
-    places.save(root, path, text.encode())
+    destinations.save(root, base_file(path), base.encode())
+    destinations.save(root, path, text.encode())
     return path
 
 
@@ -78,4 +78,4 @@ def _force(item: Item) -> object:
 
 
 def _folder(root: str | None, kind: str) -> Path:
-    return places.home_of(root, kind) / PROPOSED
+    return destinations.home_of(root, kind) / PROPOSED

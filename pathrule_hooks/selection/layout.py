@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.delivery import block
-from pathrule_hooks.delivery.model import (
+from pathrule_hooks.knowledge.kinds import RULE, SKILL
+from pathrule_hooks.selection import block
+from pathrule_hooks.selection.model import (
     TITLE,
     WHOLE,
     WITHDRAWN,
@@ -14,8 +15,7 @@ from pathrule_hooks.delivery.model import (
     Knowledge,
     Part,
 )
-from pathrule_hooks.delivery.packing import Packer, framing_cost, is_too_large, text_cost
-from pathrule_hooks.knowledge.kinds import RULE, SKILL
+from pathrule_hooks.selection.packing import Packer, framing_cost, is_too_large, text_cost
 
 # The part of a block that may go to titles or withdrawals while bodies still wait.
 _LIST_SHARE = 0.4

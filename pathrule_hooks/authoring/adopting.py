@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
+from pathrule_hooks.authoring.importing import KEPT, Outcome
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.formats import region
-from pathrule_hooks.formats.importing import KEPT, Outcome
 from pathrule_hooks.formats.manifest import Manifest
 from pathrule_hooks.git import git, project_files
 from pathrule_hooks.knowledge.kinds import SKILL

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge.front_matter import (
+from pathrule_hooks.knowledge.front_matter.syntax import (
     Field,
     indent_of,
     is_filler,

@@ -6,9 +6,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from pathrule_hooks.authoring import destinations, editing, proposals
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge import editing, front_matter, places, proposals
 from pathrule_hooks.knowledge.constraints import Constraint
+from pathrule_hooks.knowledge.front_matter import syntax
 from pathrule_hooks.knowledge.items import Item, load_all, parse_item
 from pathrule_hooks.knowledge.kinds import PATTERN
 from pathrule_hooks.knowledge.scan import Scan
@@ -51,7 +52,7 @@ class Waiting:
 
     def approve(self, reviewed: str | None = None) -> Path:
         """`reviewed` is the preview that the person saw, which must still hold."""
-        with places.writers_lock():
+        with destinations.writers_lock():
             if reviewed not in (None, self.preview()):
                 raise PathruleError(f"{self.item.key} changed while you read it", "Review again.")
             text, kept = self.approved_text(), self.target or self.item
@@ -59,23 +60,23 @@ class Waiting:
                 file, spelling = self._new_file(), TextFile("")
             else:
                 file, spelling = Path(kept.file), read_text(kept.file)
-            places.save(self.root, file, spelling.encode(text))
+            destinations.save(self.root, file, spelling.encode(text))
             if self.reason in (NEW, CHANGE):
                 proposals.discard(Path(self.item.file))
         return file
 
     def reject(self) -> None:
-        with places.writers_lock():
+        with destinations.writers_lock():
             file, old = Path(self.item.file), read_text(self.item.file)
             if self.reason in (NEW, CHANGE):
                 kept = proposals.rejection_file(self.root, self.item, self.target)
-                places.save(self.root, kept, old.encode(old.text))
+                destinations.save(self.root, kept, old.encode(old.text))
                 proposals.discard(file)
             elif self.reason == MARKED:
-                places.save(self.root, file, old.encode(_with_status(old.text, "rejected")))
+                destinations.save(self.root, file, old.encode(_with_status(old.text, "rejected")))
             else:
                 text = _with_constraints(old.text, self._own_constraints(self.item), "rejected")
-                places.save(self.root, file, old.encode(text))
+                destinations.save(self.root, file, old.encode(text))
 
     def _own_constraints(self, item: Item) -> list[Constraint]:
         """Proposed constraints that this decision covers. A change leaves older ones waiting."""
@@ -85,7 +86,9 @@ class Waiting:
     def _new_file(self) -> Path:
         kind, name = self.item.kind, proposals.target_name(self.root, self.item)
         taken = {file.name.lower() for file in Scan(self.root).files() if file.kind == kind}
-        return places.file_for(self.root, kind, places.free_name(self.root, kind, name, taken))
+        return destinations.file_for(
+            self.root, kind, destinations.free_name(self.root, kind, name, taken)
+        )
 
     def _merged(self, proposed: str, current: str) -> str:
         """Keep what a person has edited since the proposal was made."""
@@ -161,6 +164,6 @@ def _with_constraints(text: str, constraints: list[Constraint], status: str) -> 
 
 
 def _with_status(text: str, status: str) -> str:
-    field = front_matter.parse(text).get("status")
+    field = syntax.parse(text).get("status")
     edited = editing.replace_word(text, [field.line], r"\w+", status) if field else text
     return edited if edited != text else editing.set_field(text, "status", status)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.delivery import block
-from pathrule_hooks.delivery.block import NAMED_RULES
-from pathrule_hooks.delivery.model import TITLE, WHOLE, Budget, Entry
 from pathrule_hooks.knowledge.kinds import RULE
+from pathrule_hooks.selection import block
+from pathrule_hooks.selection.block import NAMED_RULES
+from pathrule_hooks.selection.model import TITLE, WHOLE, Budget, Entry
 
 # Tokens and bytes.
 Cost = tuple[int, int]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.delivery.model import FRESH, Entry, Focus, Knowledge
 from pathrule_hooks.knowledge.kinds import KINDS
+from pathrule_hooks.selection.model import FRESH, Entry, Focus, Knowledge
 
 # Any scope that covers a fresher path is nearer than any that covers an older one.
 _NEARNESS_PER_ORIGIN = 1000

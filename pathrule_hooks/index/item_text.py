@@ -1,9 +1,9 @@
 """How one item reads in a block. This runs when indexing, never in a hook."""
 
-from pathrule_hooks.delivery.block import escape
 from pathrule_hooks.knowledge.items import Item
 from pathrule_hooks.knowledge.kinds import SKILL
 from pathrule_hooks.knowledge.text import heading_of, one_line, trim_blank_lines
+from pathrule_hooks.selection.block import escape
 
 # Lists stay short whatever people write. A whole item and a read clip nothing.
 _LISTED_TITLE = 160

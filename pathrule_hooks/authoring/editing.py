@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from pathrule_hooks.knowledge import front_matter
-from pathrule_hooks.knowledge.front_matter import indent_of, is_filler, plain_key
-from pathrule_hooks.knowledge.keys import SPELLINGS
+from pathrule_hooks.knowledge.front_matter import syntax
+from pathrule_hooks.knowledge.front_matter.keys import SPELLINGS
+from pathrule_hooks.knowledge.front_matter.syntax import indent_of, is_filler, plain_key
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import one_line
 
@@ -23,7 +23,7 @@ def compose(fields: Mapping[str, Value | None], body: str, comments: Sequence[st
 
 def set_field(text: str, key: str, value: Value) -> str:
     """Replace, add or (for an empty value) remove one field."""
-    document, lines = front_matter.parse(text), text.split("\n")
+    document, lines = syntax.parse(text), text.split("\n")
     new = _field_lines(key, value) if value else []
     if not document.closing_line:
         return "\n".join(["---", *new, "---", text]) if new else text
@@ -36,7 +36,7 @@ def set_field(text: str, key: str, value: Value) -> str:
 
 def append_records(text: str, key: str, records: Sequence[Mapping[str, str]]) -> str | None:
     """Add entries to a field that is written as `- ` lines. None if it is written otherwise."""
-    old = front_matter.parse(text).get(key)
+    old = syntax.parse(text).get(key)
     first = next((line for _, line in old.nested if not is_filler(line)), "") if old else ""
     if old is None or old.inline or not first.lstrip().startswith("-"):
         return None
@@ -47,7 +47,7 @@ def append_records(text: str, key: str, records: Sequence[Mapping[str, str]]) ->
 
 
 def set_body(text: str, body: str) -> str:
-    header = text.split("\n")[: front_matter.parse(text).closing_line]
+    header = text.split("\n")[: syntax.parse(text).closing_line]
     return _joined(header or ["---", "---"], body)
 
 
@@ -78,9 +78,9 @@ def quote(text: str) -> str:
 def _joined(header: list[str], body: str) -> str:
     """A body that looks like front matter stays text: the header then spells out its defaults."""
     try:
-        front_matter.parse("\n".join([*header, body]))
+        syntax.parse("\n".join([*header, body]))
     except Unreadable:
-        document = front_matter.parse("\n".join(header))
+        document = syntax.parse("\n".join(header))
         defaults = {"paths": "paths: [/]", "status": "status: active"}
         missing = [line for key, line in defaults.items() if not document.get(*SPELLINGS[key])]
         header = [*header[:-1], *missing, header[-1]]

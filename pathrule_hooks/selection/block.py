@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.delivery.model import TITLE, WHOLE, WITHDRAWN, AgentIR, Part
 from pathrule_hooks.knowledge.kinds import (
     CORRECTION,
     FINDING,
@@ -13,6 +12,7 @@ from pathrule_hooks.knowledge.kinds import (
     RULE,
     SKILL,
 )
+from pathrule_hooks.selection.model import TITLE, WHOLE, WITHDRAWN, AgentIR, Part
 
 INDEX = "index"
 AUTHORITY = {

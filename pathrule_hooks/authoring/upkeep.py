@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from functools import cached_property
 
+from pathrule_hooks.authoring.similarity import near_duplicates
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.git import changed_paths, project_files
 from pathrule_hooks.knowledge.findings import changed_files
@@ -12,7 +13,6 @@ from pathrule_hooks.knowledge.kinds import FOLDERS, PREFERENCE, SHARED_KINDS
 from pathrule_hooks.knowledge.problems import Problem, shown_path
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.scope import Scope, has_wildcard, segments_of
-from pathrule_hooks.knowledge.similarity import near_duplicates
 
 _RENAMING_COMMITS = 300
 

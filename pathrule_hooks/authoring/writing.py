@@ -4,17 +4,17 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pathrule_hooks.authoring import destinations, drafts, proposals
+from pathrule_hooks.authoring.drafts import Draft
+from pathrule_hooks.authoring.editing import slug
+from pathrule_hooks.authoring.similarity import most_alike
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge import drafts, places, proposals
 from pathrule_hooks.knowledge.config import load_config
-from pathrule_hooks.knowledge.drafts import Draft
-from pathrule_hooks.knowledge.editing import slug
 from pathrule_hooks.knowledge.items import Item, load_all, parse_item
 from pathrule_hooks.knowledge.kinds import ALWAYS_APPROVED_BY_A_PERSON, FINDING, PREFERENCE, RULE
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.scope import expand_braces, literal_start, spelled_out
-from pathrule_hooks.knowledge.similarity import most_alike
 from pathrule_hooks.knowledge.text import TextFile, read_text
 
 
@@ -30,7 +30,7 @@ class Written:
 
 def write(root: str | None, draft: Draft, *, by_person: bool) -> Written:
     drafts.tidy(draft, root)
-    with places.writers_lock():
+    with destinations.writers_lock():
         scan = Scan(root)
         items = load_all(scan)[0]
         existing = _find(draft, items)
@@ -45,7 +45,7 @@ def write(root: str | None, draft: Draft, *, by_person: bool) -> Written:
             name, text = _new_name(root, draft, scan), drafts.new_text(draft)
         item = parse_item(draft.kind, name, text)
         written = Written(
-            item, Path(existing.file) if existing else places.file_for(root, item.kind, name)
+            item, Path(existing.file) if existing else destinations.file_for(root, item.kind, name)
         )
         written.is_change, written.is_unchanged = bool(existing), text == old.text
         if not by_person:
@@ -54,7 +54,7 @@ def write(root: str | None, draft: Draft, *, by_person: bool) -> Written:
         if written.is_waiting:
             written.file = proposals.propose(root, item, text, old.text)
         elif not written.is_unchanged:
-            places.save(root, written.file, old.encode(text))
+            destinations.save(root, written.file, old.encode(text))
     others = [other for other in items if other.is_approved and other is not existing]
     written.warnings = _warnings(root, item, others)
     return written
@@ -77,7 +77,7 @@ def _new_name(root: str | None, draft: Draft, scan: Scan) -> str:
             return name
         taken |= {name.lower()} if waiting.kind == draft.kind else set()
     wanted = slug(draft.name.removeprefix(f"{draft.kind}/") or draft.title)
-    return places.free_name(root, draft.kind, wanted, taken)
+    return destinations.free_name(root, draft.kind, wanted, taken)
 
 
 def _needs_approval(item: Item, existing: Item | None, scan: Scan) -> bool:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from pathrule_hooks.delivery import ranking
-from pathrule_hooks.delivery.model import TITLE, WHOLE, AgentIR, Budget, Entry, Knowledge, Task
-from pathrule_hooks.delivery.packing import is_too_large
-from pathrule_hooks.delivery.shortlist import Shortlist
 from pathrule_hooks.knowledge.kinds import FINDING, SKILL
+from pathrule_hooks.selection import ranking
+from pathrule_hooks.selection.model import TITLE, WHOLE, AgentIR, Budget, Entry, Knowledge, Task
+from pathrule_hooks.selection.packing import is_too_large
+from pathrule_hooks.selection.shortlist import Shortlist
 
 LEFT_OUT = "not sent"
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.delivery.model import Knowledge, Query
+from pathrule_hooks.selection.model import Knowledge, Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from pathrule_hooks.delivery.model import Postings, Word
+    from pathrule_hooks.selection.model import Postings, Word
 
 # A match this good goes whole. A much weaker one is still worth a title.
 THRESHOLD = 0.57

@@ -1,0 +1,1 @@
+"""Changing knowledge: writing, approval, import, compile and upkeep."""

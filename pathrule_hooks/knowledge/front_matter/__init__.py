@@ -1,0 +1,1 @@
+"""Front matter as people write it, which is seldom valid YAML."""
