@@ -67,7 +67,7 @@ def run(event: str) -> None:
 
     gc.disable()
     prepare()
-    from pathrule_hooks.session.launch import main
+    from pathrule_hooks.hook.launch import main
 
     main(event)
 

@@ -5,6 +5,7 @@ import click
 from pathrule_hooks.authoring import upkeep
 from pathrule_hooks.commands.common import counted, json_option, print_json, printable, use_index
 from pathrule_hooks.formats.manifest import changed_sources
+from pathrule_hooks.guard.diffs import check_diff
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import Item, load_all
@@ -14,7 +15,6 @@ from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import require_root
 from pathrule_hooks.selection.model import Budget
 from pathrule_hooks.selection.packing import is_too_large
-from pathrule_hooks.session.diffs import check_diff
 
 
 @click.command("check")

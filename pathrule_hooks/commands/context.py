@@ -3,8 +3,8 @@ import os
 import click
 
 from pathrule_hooks.commands.common import json_option, path_option, print_json, use_index
+from pathrule_hooks.context.answers import NOTHING_APPLIES, requested_context
 from pathrule_hooks.selection.block import render
-from pathrule_hooks.server.answers import NOTHING_APPLIES, requested_context
 from pathrule_hooks.server.calls import Caller
 
 

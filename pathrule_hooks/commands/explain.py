@@ -10,6 +10,7 @@ from pathrule_hooks.commands.common import (
     print_table,
     use_index,
 )
+from pathrule_hooks.context.tasks import hook_budget, make_task
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.items import load_all
 from pathrule_hooks.knowledge.scan import Scan
@@ -18,7 +19,6 @@ from pathrule_hooks.selection.explanation import LEFT_OUT, Reason, explain
 from pathrule_hooks.selection.model import PROMPT, WHOLE, Delivered
 from pathrule_hooks.selection.select import select
 from pathrule_hooks.server.calls import Caller
-from pathrule_hooks.session.tasks import hook_budget, make_task
 
 _LEFT_OUT_SHOWN = 15
 

@@ -1,7 +1,7 @@
 import click
 
 from pathrule_hooks.clients.event import CLAUDE_CODE, CODEX
-from pathrule_hooks.session.launch import serve
+from pathrule_hooks.hook.launch import serve
 
 
 @click.command("hook")

@@ -1,8 +1,8 @@
 import click
 
 from pathrule_hooks.commands.common import use_index
+from pathrule_hooks.context.answers import find_entry, full_text
 from pathrule_hooks.knowledge.workspace import require_root
-from pathrule_hooks.server.answers import find_entry, full_text
 
 
 @click.command("read")

@@ -9,8 +9,8 @@ import orjson
 from pathrule_hooks.commands.common import counted, json_option, print_json, print_table
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.ledger.store import HISTORY, SessionStore, recent_sessions
 from pathrule_hooks.selection.model import WHOLE
-from pathrule_hooks.session.store import HISTORY, SessionStore, recent_sessions
 
 Entry = dict[str, Any]
 

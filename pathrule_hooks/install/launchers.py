@@ -21,7 +21,10 @@ from pathrule_hooks.server.tools import READ_TOOLS
 _PACKAGE = Path(pathrule_hooks.__file__).parent
 # Isolated, without `site`, and with UTF-8 file names whatever the locale.
 _FLAGS = ["-I", "-S", "-X", "utf8"]
-_BUNDLED = ("", "knowledge", "index", "delivery", "clients", "session")
+_BUNDLED = (
+    "",
+    *"fast shell knowledge selection index index/text clients ledger context guard hook".split(),
+)
 _BROKEN = (
     '{"systemMessage": "Pathrule cannot start, so no team knowledge is delivered. '
     'Run install.sh or pathrule install again."}'

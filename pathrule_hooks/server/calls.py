@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 
 from pathrule_hooks.authoring import drafts, writing
+from pathrule_hooks.context import answers
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.fresh import open_complete, with_index
 from pathrule_hooks.knowledge.constraints import TYPES, Constraint
@@ -12,7 +13,6 @@ from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import find_root, relative_to, require_root, root_for
 from pathrule_hooks.selection.block import render
-from pathrule_hooks.server import answers
 from pathrule_hooks.server.tools import CONTEXT, READ, WRITE, Json
 
 

@@ -44,7 +44,7 @@ def _reply(line: bytes, start: str) -> Json | None:
     except _ProtocolError as error:
         return {"id": identifier, "error": {"code": error.code, "message": str(error)}}
     except Exception as error:
-        from pathrule_hooks.session.faults import report
+        from pathrule_hooks.hook.faults import report
 
         report(error)
         return {"id": identifier, "error": {"code": _INTERNAL_ERROR, "message": "internal error"}}

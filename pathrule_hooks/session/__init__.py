@@ -1,1 +1,1 @@
-"""One hook run: the task, the ledger and the guard."""
+"""Where launchers of release 0.1.0 start a hook."""

@@ -5,13 +5,13 @@ import re
 
 import pytest
 
+from pathrule_hooks.context.tasks import make_task
 from pathrule_hooks.index.fresh import open_complete
 from pathrule_hooks.index.text.tokens import count_tokens
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.selection.block import render
 from pathrule_hooks.selection.model import PROMPT, REFILL, START, TOOL, WHOLE, Budget, Delivered
 from pathrule_hooks.selection.select import select
-from pathrule_hooks.session.tasks import make_task
 from tests.index.vocabulary import install_vocabulary
 
 WORDS = "refund coupon webhook invoice cache deploy schema token 支付失败 🎉 0xDEADBEEF".split()

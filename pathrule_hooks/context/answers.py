@@ -2,6 +2,7 @@
 
 import difflib
 
+from pathrule_hooks.context.tasks import make_task
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.findings import changed_files
@@ -9,7 +10,6 @@ from pathrule_hooks.knowledge.kinds import FINDING, PREFERENCE
 from pathrule_hooks.selection import block
 from pathrule_hooks.selection.model import REQUEST, AgentIR, Budget, Delivered, Entry
 from pathrule_hooks.selection.select import select
-from pathrule_hooks.session.tasks import make_task
 
 # Clients cut longer tool results.
 MAX_ANSWER_BYTES = 30_000

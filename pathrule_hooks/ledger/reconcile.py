@@ -15,8 +15,8 @@ from pathrule_hooks.clients.event import (
     Event,
 )
 from pathrule_hooks.clients.transcripts import Follower
-from pathrule_hooks.session.ledger import Delivery, Ledger, read_ledger
-from pathrule_hooks.session.store import SessionStore, recent_sessions
+from pathrule_hooks.ledger.ledger import Delivery, Ledger, read_ledger
+from pathrule_hooks.ledger.store import SessionStore, recent_sessions
 
 _SESSIONS_SEARCHED = 200
 # What a transcript in an unexpected shape can raise.

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.git import changed_paths, git, git_fields
+from pathrule_hooks.guard.violations import Subject, judge
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.kinds import HOME
 from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.scope import Scope, segments_of
-from pathrule_hooks.session.violations import Subject, judge
 
 _SECONDS = 15.0
 

@@ -6,10 +6,10 @@ import os
 
 from pathrule_hooks.clients.event import Change
 from pathrule_hooks.fast import json
+from pathrule_hooks.guard.matching import Search, new_matches
 from pathrule_hooks.knowledge.scope import Scope, fold, segments_of, split_outside_braces
 from pathrule_hooks.knowledge.workspace import relative_to
 from pathrule_hooks.selection.block import escape
-from pathrule_hooks.session.matching import Search, new_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

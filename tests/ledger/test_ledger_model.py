@@ -14,7 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pathrule_hooks.session import launch, run
+from pathrule_hooks.hook import launch, run
 from tests.simulated_client import ClaudeCodeTranscript, CodexTranscript
 
 SHARDS, SESSIONS_PER_SHARD, STEPS = 4, 250, 12

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pathrule_hooks.fast.locks import Lock
+from pathrule_hooks.ledger.store import SessionStore
 from pathrule_hooks.selection.model import Delivered
-from pathrule_hooks.session.store import SessionStore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from pathrule_hooks.clients.event import (
     envelope,
 )
 from pathrule_hooks.knowledge.workspace import root_for
-from pathrule_hooks.session.ledger import OpenLedger
-from pathrule_hooks.session.reconcile import reconcile
-from pathrule_hooks.session.store import SessionStore
+from pathrule_hooks.ledger.ledger import OpenLedger
+from pathrule_hooks.ledger.reconcile import reconcile
+from pathrule_hooks.ledger.store import SessionStore
 
 
 def run(event: Event, home_root: str, store: SessionStore) -> str:
@@ -25,12 +25,12 @@ def run(event: Event, home_root: str, store: SessionStore) -> str:
 
     root = root_for(event.cwd, home_root)
     if event.name not in (BEFORE_TOOL, BEFORE_COMPACT, STOP):
-        from pathrule_hooks.session.deliver import deliver
+        from pathrule_hooks.hook.deliver import deliver
 
         return deliver(event, root, store, say)
     silence = f"{event.name} only updates the ledger"
     if event.name == BEFORE_TOOL:
-        from pathrule_hooks.session.guard import guard
+        from pathrule_hooks.guard.calls import guard
 
         silence = guard(event, root, say)
     if os.path.exists(f"{store.folder}/lock"):

@@ -5,18 +5,18 @@ from __future__ import annotations
 from pathrule_hooks.clients import event as events
 from pathrule_hooks.clients.event import Event
 from pathrule_hooks.clients.transcripts import block_fingerprint
+from pathrule_hooks.context.tasks import hook_budget, make_task
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import root_for
+from pathrule_hooks.ledger.ledger import Delivery, Ledger, OpenLedger
+from pathrule_hooks.ledger.reconcile import reconcile
+from pathrule_hooks.ledger.store import SessionStore
 from pathrule_hooks.selection.block import render
 from pathrule_hooks.selection.model import FRESH, PROMPT, REFILL, START, TOOL, AgentIR, Task
 from pathrule_hooks.selection.select import select
-from pathrule_hooks.session.ledger import Delivery, Ledger, OpenLedger
-from pathrule_hooks.session.reconcile import reconcile
-from pathrule_hooks.session.store import SessionStore
-from pathrule_hooks.session.tasks import hook_budget, make_task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _RELIED_ON = 60
 def deliver(event: Event, root: str, store: SessionStore, say: Say) -> str:
     touched: list[str] = []
     if event.name in events.TOOL_EVENTS:
-        from pathrule_hooks.session.touches import touched_paths
+        from pathrule_hooks.shell.paths import touched_paths
 
         touched = touched_paths(event)
     # Knowledge comes from the worktree that the agent works in, which need not be its cwd.

@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.clients.event import Change, Event
+from pathrule_hooks.guard.protection import bypass_in
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.knowledge.workspace import relative_to, root_for
-from pathrule_hooks.session.protection import bypass_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from pathrule_hooks.session.violations import Verdict
+    from pathrule_hooks.guard.violations import Verdict
     from pathrule_hooks.shell.syntax import Command
 
 _MATCH_SECONDS = 0.45
@@ -79,7 +79,7 @@ def _judge(
     written = [(path, change) for change in changes for path in _spellings(root, change.path)]
     places = [relative_to(root, event.cwd) or ""] if event.command else []
     if event.command:
-        from pathrule_hooks.session.touches import touched_paths
+        from pathrule_hooks.shell.paths import touched_paths
 
         places += [p for full in touched_paths(event) if (p := relative_to(root, full)) is not None]
     in_play = [segments_of(path) for path in [*places, *(path for path, _ in written)]]
@@ -91,7 +91,7 @@ def _judge(
     ]
     if not rules:
         return None
-    from pathrule_hooks.session import violations
+    from pathrule_hooks.guard import violations
 
     subjects = [
         s for path, change in written for s in violations.subjects_of(root, path, change, rules)

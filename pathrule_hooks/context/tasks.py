@@ -30,8 +30,8 @@ def make_task(
     task = Task(occasion, [])
     fresh = [path for full in touched or () if (path := relative_to(root, full)) is not None]
     if prompt.strip() and not prompt.lstrip().startswith(_MACHINE_MADE):
+        from pathrule_hooks.context.mentions import mentioned_paths
         from pathrule_hooks.index.query import ends_of, make_query
-        from pathrule_hooks.session.mentions import mentioned_paths
 
         task.query = make_query(index, prompt)
         fresh += mentioned_paths(ends_of(prompt), root, cwd, index)

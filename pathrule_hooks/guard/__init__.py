@@ -1,0 +1,1 @@
+"""Constraints, applied to tool calls and to diffs."""

@@ -1,0 +1,1 @@
+"""One hook run: payload in, answer out."""

@@ -1,0 +1,90 @@
+"""The start of every hook. It imports little, since most folders have no workspace."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from pathrule_hooks.clients.event import CODEX, EVENTS, SESSION_START, Event
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast import json
+from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.ledger.store import SessionStore
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
+
+
+def main(event_name: str) -> NoReturn:
+    """Serve one event and exit 0 whatever happens, since any other code can block the person."""
+    arguments = sys.argv[1:]
+    client = arguments[-1] if arguments[-2:-1] == ["--client"] else None
+    try:
+        serve(client, event_name, dry_run="--dry-run" in arguments)
+    finally:
+        # Output is unbuffered, and an orderly shutdown would cost a tenth of the run.
+        os._exit(0)
+
+
+def serve(client: str | None, event_name: str = "", *, dry_run: bool = False) -> str:
+    """Answer the payload on standard input. Returns the reason when there was nothing to say."""
+    try:
+        if is_disabled():
+            sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
+            return "PATHRULE_DISABLE is set"
+        return _answer(_read_event(client, event_name), dry_run)
+    except Exception as error:
+        from pathrule_hooks.hook.faults import report
+
+        report(error)
+        return ""
+
+
+def is_disabled() -> bool:
+    return os.environ.get("PATHRULE_DISABLE", "0") not in ("", "0")
+
+
+def _read_event(client: str | None, event_name: str) -> Event:
+    data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+    if len(data) > MAX_PAYLOAD_BYTES:
+        raise PathruleError("the payload is larger than 32 MiB, so nothing was delivered")
+    try:
+        payload = json.loads(data)
+    except ValueError:
+        raise PathruleError(
+            "standard input is not a JSON object", "Pipe in a hook payload, such as a sample."
+        ) from None
+    payload.setdefault("hook_event_name", event_name)
+    if client == CODEX or (client is None and _looks_like_codex(payload)):
+        from pathrule_hooks.clients import codex
+
+        return codex.read_event(payload)
+    from pathrule_hooks.clients import claude_code
+
+    return claude_code.read_event(payload)
+
+
+def _looks_like_codex(payload: json.Json) -> bool:
+    return "turn_id" in payload or "/rollout-" in str(payload.get("transcript_path"))
+
+
+def _answer(event: Event, dry_run: bool) -> str:
+    if event.name not in EVENTS:
+        return f"`{event.name}` is not an event that Pathrule handles"
+    store = SessionStore(event.session, read_only=dry_run)
+    is_opening = event.name == SESSION_START and event.source != "compact"
+    recorded = "" if is_opening else store.start()
+    start = recorded or event.start or event.cwd
+    root = find_root(start)
+    if not recorded and (root or is_opening):
+        store.begin(start)
+    # A branch switch can take the whole workspace away, and what it sent must then be withdrawn.
+    root = root or (store.last_root() if recorded else None)
+    if not root:
+        return f"there is no .pathrule/ at or above {start}"
+    from pathrule_hooks.hook.run import run
+
+    return run(event, root, store)

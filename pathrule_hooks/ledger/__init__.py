@@ -1,0 +1,1 @@
+"""What each context has, and every transition of that."""
