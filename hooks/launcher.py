@@ -1,9 +1,13 @@
 """Starts the hooks beside it. `pathrule install` copies them all, and fills in the blanks."""
 
 import marshal
-import posix
+import os
 import sys
-from _frozen_importlib import ModuleSpec
+
+try:
+    from _frozen_importlib import ModuleSpec
+except ImportError:
+    from importlib.machinery import ModuleSpec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +30,7 @@ class Bundle:
     def find_spec(self, name: str, *_context: object) -> ModuleSpec | None:
         try:
             source, changed_at, _ = self._modules[name]
-            if posix.stat(source).st_ctime_ns != changed_at:
+            if os.stat(source).st_ctime_ns != changed_at:
                 return None
         except (KeyError, OSError):
             return None
@@ -74,7 +78,6 @@ def run(event: str) -> None:
 
 def _hand_over() -> None:
     """Run from a checkout by a Python without the package: let the installed command answer."""
-    import os
     import shutil
 
     command = shutil.which("pathrule") or shutil.which(os.path.expanduser("~/.local/bin/pathrule"))

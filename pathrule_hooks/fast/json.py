@@ -1,12 +1,11 @@
 """JSON for the hook path, straight from the standard library's C module.
 
 `json` imports `re`, which costs about half an interpreter start. The C scanner also accepts
-the lone surrogates that clients send and orjson rejects.
+the lone surrogates that clients send and orjson rejects. Its interface is private, so whatever
+does not fit it goes to `json`.
 """
 
 from __future__ import annotations
-
-from _json import encode_basestring_ascii, make_encoder, make_scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,9 +13,13 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
+# What a private interface raises once it has moved or changed its arguments.
+_CHANGED = (ImportError, AttributeError, TypeError)
+
 
 class _Options:
     strict = False
+    array_hook = None
     object_hook = None
     object_pairs_hook = None
     parse_float = float
@@ -24,14 +27,10 @@ class _Options:
     parse_constant = float
 
 
-_scan = make_scanner(_Options())  # type: ignore[arg-type]
-
-
 def loads(data: bytes) -> Json:
     """Parse one JSON object. Anything else raises ValueError."""
-    text = data.decode("utf-8", "replace").lstrip("\ufeff \t\r\n")
     try:
-        value, _ = _scan(text, 0)
+        value = _first_value(data.decode("utf-8", "replace").lstrip("\ufeff \t\r\n"))
     # Some versions raise SystemError for bad input when `json.decoder` is not loaded.
     except (StopIteration, RecursionError, SystemError) as error:
         raise ValueError("not valid JSON") from error
@@ -41,5 +40,25 @@ def loads(data: bytes) -> Json:
 
 
 def dumps(value: object) -> str:
-    encode = make_encoder(None, str, encode_basestring_ascii, None, ":", ",", False, False, False)
-    return "".join(encode(value, 0))
+    try:
+        from _json import encode_basestring_ascii as quote
+        from _json import make_encoder
+
+        return "".join(
+            make_encoder(None, str, quote, None, ":", ",", False, False, False)(value, 0)
+        )
+    except _CHANGED:
+        import json
+
+        return json.dumps(value, default=str, separators=(",", ":"), allow_nan=False)
+
+
+def _first_value(text: str) -> object:
+    try:
+        from _json import make_scanner
+
+        return make_scanner(_Options())(text, 0)[0]  # type: ignore[arg-type]
+    except _CHANGED:
+        import json
+
+        return json.JSONDecoder(strict=False).raw_decode(text)[0]

@@ -18,11 +18,14 @@ if "functools" not in sys.modules:
     sys.modules["functools"] = _WithoutCache  # type: ignore[assignment]
     try:
         import _sqlite3  # noqa: F401
-    except (ImportError, AttributeError):
+    except (ImportError, AttributeError, TypeError):
         pass  # this Python wants more of functools, and gets the real one below
     finally:
         del sys.modules["functools"]
 
-from _sqlite3 import Error, connect  # noqa: E402
+try:
+    from _sqlite3 import Error, connect
+except ImportError:
+    from sqlite3 import Error, connect
 
 __all__ = ["Error", "connect"]

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import _signal  # `signal` would import `enum` for the parent too
 import marshal
 import os
 import time
@@ -65,19 +64,20 @@ def _run_in_child(searches: list[Search], deadline: float) -> list[list[Match] |
 
 def _work(searches: list[Search], deadline: float, output: int) -> None:
     import re  # noqa: F401  (before the first alarm is set)
+    import signal
 
-    _signal.signal(_signal.SIGALRM, _signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     with open(output, "wb") as stream:
         for done, search in enumerate(searches):
             # A third of what is left, so that runaway patterns cannot use up the others' time.
             share = (deadline - time.monotonic()) / min(len(searches) - done, 3)
-            _signal.setitimer(_signal.ITIMER_REAL, max(share, _SHORTEST_SLICE))
+            signal.setitimer(signal.ITIMER_REAL, max(share, _SHORTEST_SLICE))
             found = [
                 (position, line, text)
                 for position, (before, after) in enumerate(search.texts)
                 for line, text in _added(search.pattern, before, after)
             ]
-            _signal.setitimer(_signal.ITIMER_REAL, 0)
+            signal.setitimer(signal.ITIMER_REAL, 0)
             stream.write(marshal.dumps(found))
             stream.flush()
 

@@ -103,8 +103,10 @@ def _arguments(script: str) -> list[str]:
 
 def _interpreter() -> str:
     """An environment's link outlives a patch release of Python. A copied binary needs its home."""
-    is_link = os.path.islink(sys.executable)
-    return sys.executable if is_link else getattr(sys, "_base_executable", sys.executable)
+    if os.path.islink(sys.executable):
+        return sys.executable
+    public = Path(sys.base_exec_prefix, "bin", f"python3.{sys.version_info.minor}")
+    return getattr(sys, "_base_executable", str(public))
 
 
 def _filled_in(launcher: str) -> str:
