@@ -7,7 +7,7 @@ from pathrule_hooks import folders
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.fast.locks import Lock
-from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, PREFERENCE, PROPOSED
+from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, PERSONAL_KINDS, PROPOSED
 from pathrule_hooks.knowledge.workspace import is_inside
 
 
@@ -17,7 +17,7 @@ def writers_lock() -> Lock:
 
 
 def home_of(root: str | None, kind: str) -> Path:
-    if kind == PREFERENCE:
+    if kind in PERSONAL_KINDS:
         return Path(folders.current().config)
     if root is None:
         raise PathruleError(f"there is no {HOME}/ here", "Run `pathrule init` in your repo.")

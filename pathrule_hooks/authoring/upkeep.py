@@ -9,7 +9,7 @@ from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.git import changed_paths, project_files
 from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.items import Item
-from pathrule_hooks.knowledge.kinds import FOLDERS, PREFERENCE, SHARED_KINDS
+from pathrule_hooks.knowledge.kinds import FOLDERS, PERSONAL_KINDS, SHARED_KINDS
 from pathrule_hooks.knowledge.problems import Problem, shown_path
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.scope import Scope, has_wildcard, segments_of
@@ -24,7 +24,7 @@ def ignored_files(scan: Scan) -> list[Problem]:
 
 
 def rot(root: str, items: list[Item]) -> list[Problem]:
-    shared = [item for item in items if item.kind != PREFERENCE]
+    shared = [item for item in items if item.kind not in PERSONAL_KINDS]
     tree = _Tree(root)
     found: list[tuple[Item, str]] = []
     for item in shared:

@@ -11,7 +11,14 @@ from pathrule_hooks.authoring.similarity import most_alike
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import Item, load_all, parse_item
-from pathrule_hooks.knowledge.kinds import ALWAYS_APPROVED_BY_A_PERSON, FINDING, PREFERENCE, RULE
+from pathrule_hooks.knowledge.kinds import (
+    ALWAYS_APPROVED_BY_A_PERSON,
+    KIND,
+    NO_WRITE,
+    PREFERENCE,
+    RULE,
+    SHARED_KINDS,
+)
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.scope import expand_braces, literal_start, spelled_out
@@ -81,7 +88,7 @@ def _new_name(root: str | None, draft: Draft, scan: Scan) -> str:
 
 
 def _needs_approval(item: Item, existing: Item | None, scan: Scan) -> bool:
-    if item.kind == FINDING:
+    if KIND[item.kind].approval == NO_WRITE:
         return False
     required = {*ALWAYS_APPROVED_BY_A_PERSON, *load_config(scan).require_approval}
     return existing is not None or item.kind in required
@@ -99,7 +106,7 @@ def _refuse_if_rejected(
 
 def _warnings(root: str | None, item: Item, others: list[Item]) -> list[str]:
     warnings = []
-    twin = most_alike(item, [other for other in others if other.kind != PREFERENCE])
+    twin = most_alike(item, [other for other in others if other.kind in SHARED_KINDS])
     if twin:
         warnings.append(f"It is a near duplicate of {twin.key}. Prefer one item to two.")
     for path in item.paths if root else ():

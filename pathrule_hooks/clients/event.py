@@ -1,10 +1,11 @@
-"""A hook event in terms that are the same for every client."""
+"""A hook event and its answer, in terms that are the same for every client."""
 
 from __future__ import annotations
 
 import os
 
-from pathrule_hooks.fast import json
+from pathrule_hooks.fast.frozen import Frozen
+from pathrule_hooks.shell.machine import usable_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,65 +23,52 @@ STOP = "Stop"
 TOOL_EVENTS = (BEFORE_TOOL, AFTER_TOOL, AFTER_FAILED_TOOL)
 EVENTS = (SESSION_START, SUBAGENT_START, PROMPT, *TOOL_EVENTS, BEFORE_COMPACT, STOP)
 
-CLAUDE_CODE = "claude-code"
-CODEX = "codex"
-# What both clients call our MCP server.
+# What every client calls our MCP server.
 SERVER_NAME = "pathrule"
 
 
-class Change:
-    """A write to one file. `old` is None when all of it is replaced; `new`, when it is deleted."""
+class Event(Frozen):
+    name: str
+    session: str
+    # Empty outside a subagent.
+    agent: str
+    turn: str
+    cwd: str
+    # Where the session started, if the client says so.
+    start: str
+    # Why a session starts: startup, resume, fork, clear or compact.
+    source: str
+    prompt: str
+    transcript: str
+    # For the client's own modules.
+    payload: Json
 
-    def __init__(self, path: str, old: str | None, new: str | None) -> None:
-        self.path = path
-        self.old = old
-        self.new = new
-        self.everywhere = False
-        # The file that it is moved or copied from.
-        self.origin = ""
-        self.notebook_cell: str | None = None
+
+class Answer(Frozen):
+    # For the model.
+    context: str = ""
+    # For the person.
+    notice: str = ""
+    # Why the tool call may not run.
+    denial: str = ""
 
 
-class Event:
-    def __init__(self, client: str, payload: Json) -> None:
-        self.client = client
-        self.payload = payload
-        self.name = text_at(payload, "hook_event_name")
-        self.session = text_at(payload, "session_id")
-        self.agent = text_at(payload, "agent_id")
-        self.source = text_at(payload, "source")
-        self.prompt = text_at(payload, "prompt")
-        self.transcript = text_at(payload, "transcript_path")
-        self.cwd = os.path.abspath(usable_path(text_at(payload, "cwd")))
-        self.turn = ""
-        # Where the session started, if the client says so.
-        self.start = ""
-        # Whether a prompt's context is lost when the model never answers that prompt.
-        self.drops_unanswered = False
-        self.command = ""
-        self.read_paths: list[str] = []
-        self.changes: list[Change] = []
+def common_event(payload: Json, turn: str = "", start: str = "") -> Event:
+    """The fields that most clients spell alike."""
+    return Event(
+        name=text_at(payload, "hook_event_name"),
+        session=text_at(payload, "session_id"),
+        agent=text_at(payload, "agent_id"),
+        turn=turn,
+        cwd=os.path.abspath(usable_path(text_at(payload, "cwd"))),
+        start=start,
+        source=text_at(payload, "source"),
+        prompt=text_at(payload, "prompt"),
+        transcript=text_at(payload, "transcript_path"),
+        payload=payload,
+    )
 
 
 def text_at(mapping: object, key: str) -> str:
     value = mapping.get(key) if isinstance(mapping, dict) else None
     return value if isinstance(value, str) else ""
-
-
-def usable_path(path: str) -> str:
-    """The same path, without what the file system's functions would raise on."""
-    path = path.replace("\0", "")
-    return path if path.isascii() else os.fsdecode(path.encode("utf-8", "replace"))
-
-
-def envelope(event: Event, context: str = "", notice: str = "", denial: str = "") -> str:
-    """What a hook prints. Both clients take this shape, and Codex refuses any other key."""
-    if not (notice or denial) and (event.name == PROMPT or not context):
-        return context
-    specific = {"additionalContext": context} if context else {}
-    if denial:
-        specific |= {"permissionDecision": "deny", "permissionDecisionReason": denial}
-    output: Json = {"systemMessage": notice} if notice else {}
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
-    return json.dumps(output)

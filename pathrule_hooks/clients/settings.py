@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from pathrule_hooks.clients.event import SERVER_NAME
 from pathrule_hooks.clients.settings_file import Settings, SettingsFile
@@ -23,6 +24,46 @@ class Wiring:
     read_tools: list[str]
 
 
+@dataclass(frozen=True)
+class Fault:
+    """What stops registered hooks from running."""
+
+    cause: str
+    fix: str
+
+
+@dataclass(frozen=True)
+class PlacedHook:
+    """A hook's definition, and where it stands among its event's."""
+
+    group: int
+    position: int
+    definition: Settings
+
+
+class Setup(Protocol):
+    """What a client's `setup` module provides."""
+
+    PROGRAM: str
+    SERVER_TABLE: str
+    AFTER_INSTALL: str
+    MATCHERS: dict[str, str]
+
+    def folder(self) -> Path: ...
+    def files(self) -> tuple[Path, Path]: ...
+    def add(self, hooks: SettingsFile, servers: SettingsFile, wiring: Wiring, /) -> list[str]: ...
+    def remove(
+        self,
+        hooks: SettingsFile,
+        servers: SettingsFile,
+        originals: list[SettingsFile],
+        wiring: Wiring,
+        /,
+    ) -> list[str]: ...
+    def faults(self, hooks: SettingsFile, servers: SettingsFile, /) -> list[Fault]: ...
+    def headless_options(self) -> list[str]: ...
+
+
 def folder_from(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
 
@@ -36,9 +77,8 @@ def is_ours(entry: object) -> bool:
     return isinstance(entry, dict) and f"/{LAUNCHERS}/" in str(entry.get("command"))
 
 
-def our_hooks(file: SettingsFile, event: str) -> list[tuple[int, int, Settings]]:
-    """The group, the place in it and the definition of each hook of ours for an event."""
-    return [found for found in _hooks(file, event) if is_ours(found[2])]
+def our_hooks(file: SettingsFile, event: str) -> list[PlacedHook]:
+    return [found for found in _hooks(file, event) if is_ours(found.definition)]
 
 
 def add_hooks(file: SettingsFile, matchers: Mapping[str, str], wiring: Wiring) -> None:
@@ -50,8 +90,8 @@ def add_hooks(file: SettingsFile, matchers: Mapping[str, str], wiring: Wiring) -
         if not placed:
             groups.append({**({"matcher": matcher} if matcher else {}), "hooks": [hook]})
             continue
-        group, _, existing = placed[0]
-        existing.update(hook)
+        group = placed[0].group
+        placed[0].definition.update(hook)
         if matcher and len(groups[group]["hooks"]) == 1:
             groups[group]["matcher"] = matcher
 
@@ -60,13 +100,13 @@ def remove_hooks(file: SettingsFile, original: SettingsFile) -> list[str]:
     """Take ours out. Returns the events where another tool's hook has moved as a result."""
     shifted = []
     for event in list(file.peek("hooks") or ()):
-        before = [(group, at) for group, at, hook in _hooks(file, event) if not is_ours(hook)]
+        before = [(h.group, h.position) for h in _hooks(file, event) if not is_ours(h.definition)]
         placed, groups = our_hooks(file, event), file.peek("hooks", event)
-        for group, at, _ in reversed(placed):
-            del groups[group]["hooks"][at]
-            if not groups[group]["hooks"]:
-                del groups[group]
-        if before != [(group, at) for group, at, _ in _hooks(file, event)]:
+        for hook in reversed(placed):
+            del groups[hook.group]["hooks"][hook.position]
+            if not groups[hook.group]["hooks"]:
+                del groups[hook.group]
+        if before != [(hook.group, hook.position) for hook in _hooks(file, event)]:
             shifted.append(event)
         if placed:
             file.prune(original, "hooks", event)
@@ -92,10 +132,10 @@ def remove_server(file: SettingsFile, original: SettingsFile, table: str) -> Non
             file.prune(original, table)
 
 
-def _hooks(file: SettingsFile, event: str) -> list[tuple[int, int, Settings]]:
+def _hooks(file: SettingsFile, event: str) -> list[PlacedHook]:
     groups = file.peek("hooks", event)
     return [
-        (position, at, hook)
+        PlacedHook(position, at, hook)
         for position, group in enumerate(groups if isinstance(groups, list) else ())
         if isinstance(group, dict) and isinstance(group.get("hooks"), list)
         for at, hook in enumerate(group["hooks"])

@@ -38,13 +38,14 @@ class Follower:
         self.is_replaced = False
         self.is_at_end = False
 
-    def saved(self) -> Json:
+    def position(self, *, may_jump: bool) -> Json:
+        """The stored form. With `may_jump`, the next record may follow any earlier one."""
         return {
             "path": self.path,
             "offset": self.offset,
             "turn": self.turn,
             "answered": self.answered,
-            "tips": self.tips,
+            "tips": [] if may_jump else self.tips,
         }
 
     def follow(self, path: str, *, skip: bool) -> None:

@@ -6,7 +6,7 @@ from pathrule_hooks.authoring import drafts, writing
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.constraints import TYPES, Constraint
 from pathrule_hooks.knowledge.items import PRIORITIES
-from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE
+from pathrule_hooks.knowledge.kinds import KINDS, PERSONAL_KINDS
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.text import decode
 from pathrule_hooks.knowledge.workspace import find_root, require_root
@@ -48,7 +48,7 @@ def command(
     **forbidden: Texts,
 ) -> None:
     """Write a new rule, memory or other item."""
-    root = find_root(".") if kind == PREFERENCE else require_root()
+    root = find_root(".") if kind in PERSONAL_KINDS else require_root()
     text = "\n\n".join(filter(None, [drafts.correction_body(mistake, instead), body]))
     draft = drafts.Draft(
         kind=kind,

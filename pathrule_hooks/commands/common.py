@@ -8,7 +8,7 @@ from typing import TypeVar
 import click
 import orjson
 
-from pathrule_hooks.clients.event import CLAUDE_CODE
+from pathrule_hooks.clients.registry import all_clients
 from pathrule_hooks.index.fresh import open_complete, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.scan import KnowledgeFile, Scan
@@ -27,14 +27,15 @@ _CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if code n
 
 
 def client_option(clients: Iterable[str], default: str) -> Callable[[Command], Command]:
-    """`--client`, repeatable, passed on as `names`. `claude` is short for `claude-code`."""
+    """`--client`, repeatable, passed on as `names`. An alias stands for its client."""
+    aliases = {alias: client.name for client in all_clients() for alias in client.aliases}
     return click.option(
         "--client",
         "names",
         multiple=True,
-        type=click.Choice([*clients, "claude"]),
+        type=click.Choice([*clients, *aliases]),
         callback=lambda _context, _option, names: list(
-            dict.fromkeys(CLAUDE_CODE if name == "claude" else name for name in names)
+            dict.fromkeys(aliases.get(name, name) for name in names)
         ),
         help=default,
     )

@@ -1,19 +1,21 @@
+import shutil
 import sys
 
 import click
 
 from pathrule_hooks.authoring import enrichment
-from pathrule_hooks.clients import asking
+from pathrule_hooks.clients import headless
 from pathrule_hooks.commands.common import client_option, counted, printable
 from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.install.registration import installable
 from pathrule_hooks.knowledge.items import Item, load_all
-from pathrule_hooks.knowledge.kinds import PREFERENCE
+from pathrule_hooks.knowledge.kinds import PERSONAL_KINDS
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import require_root
 
 
 @click.command("enrich")
-@client_option(asking.PROGRAMS, "Default: the first that is on PATH.")
+@client_option(installable(), "Default: the first that is on PATH.")
 @click.option("--model", help="The client's model to use.")
 @click.option("--batch-size", type=click.IntRange(1, 50), default=10, show_default=True)
 @click.option("--dry-run", is_flag=True, help="Ask and show the diff, but write nothing.")
@@ -24,19 +26,22 @@ def command(names: list[str], model: str | None, batch_size: int, dry_run: bool)
     """
     root = require_root()
     items = load_all(Scan(root))[0]
-    lacking = [i for i in items if i.is_approved and not i.triggers and i.kind != PREFERENCE]
+    lacking = [
+        i for i in items if i.is_approved and not i.triggers and i.kind not in PERSONAL_KINDS
+    ]
     if not lacking:
         click.echo("Every item has triggers.")
         return
-    clients = [name for name in asking.installed_clients() if name in (names or asking.PROGRAMS)]
+    setups = {name: setup for name, setup in installable().items() if name in names or not names}
+    clients = [name for name, setup in setups.items() if shutil.which(setup.PROGRAM)]
     if not clients:
-        programs = " or ".join(asking.PROGRAMS[name] for name in names or asking.PROGRAMS)
+        programs = " or ".join(setup.PROGRAM for setup in setups.values())
         raise PathruleError(f"{programs} is not on PATH", "Install it and sign in.")
     done = 0
     for start in range(0, len(lacking), batch_size):
         batch = lacking[start : start + batch_size]
         click.echo(f"Asking {clients[0]}: {start + len(batch)} of {len(lacking)}", err=True)
-        answer = asking.ask(clients[0], enrichment.request_for(batch), model)
+        answer = headless.ask(setups[clients[0]], enrichment.request_for(batch), model)
         done += sum(_apply(root, item, answer, dry_run) for item in batch)
     click.echo(f"{'Would add' if dry_run else 'Added'} triggers to {counted(done, 'item')}.")
     if done < len(lacking):

@@ -39,7 +39,7 @@ def command(prompt: str, paths: tuple[str, ...], everything: bool, as_json: bool
         task = make_task(index, PROMPT, root, cwd, prompt=prompt, touched=touched)
         budget = hook_budget(index, task)
         selection = select(index, task, Delivered(), budget)
-        entries = list(index.entries(number for number, _, _ in index.titles()).values())
+        entries = list(index.entries(row.id for row in index.titles()).values())
         spent: Counter[str] = Counter()
         for part in selection.parts:
             spent[part.section if part.form == WHOLE else "titles"] += part.tokens

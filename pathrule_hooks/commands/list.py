@@ -6,7 +6,7 @@ from pathrule_hooks.authoring.approval import CHANGE, CONSTRAINT, NEW, waiting_i
 from pathrule_hooks.commands.common import json_option, print_json, print_table
 from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.items import Item, load_all
-from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE
+from pathrule_hooks.knowledge.kinds import KINDS, PERSONAL_KINDS
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import find_root, require_root
@@ -21,7 +21,7 @@ _NOTES = {CHANGE: " change", CONSTRAINT: ", constraint proposed"}
 @json_option
 def command(kind: str | None, only_waiting: bool, as_json: bool) -> None:
     """List the knowledge here, and what waits for approval."""
-    root = find_root(".") if kind == PREFERENCE or only_waiting else require_root()
+    root = find_root(".") if kind in PERSONAL_KINDS or only_waiting else require_root()
     items, problems = load_all(Scan(root))
     waiting = waiting_in(root, items)
     reasons = {found.item.file: found.reason for found in waiting}

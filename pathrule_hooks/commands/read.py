@@ -10,6 +10,4 @@ from pathrule_hooks.knowledge.workspace import require_root
 def command(name: str) -> None:
     """Print one approved item in full, by name, kind/name or title."""
     root = require_root()
-    click.echo(
-        use_index(root, lambda ix: full_text(ix, find_entry(ix, root, name, preferences=True)))
-    )
+    click.echo(use_index(root, lambda ix: full_text(ix, find_entry(ix, root, name, personal=True))))

@@ -6,6 +6,7 @@ from typing import Any
 import click
 import orjson
 
+from pathrule_hooks.clients.registry import all_clients
 from pathrule_hooks.commands.common import counted, json_option, print_json, print_table
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.workspace import find_root
@@ -50,7 +51,7 @@ def command(identifier: str | None, listing: bool, as_json: bool) -> None:
 
 
 def _choose(stores: list[SessionStore], identifier: str | None) -> SessionStore:
-    own = os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("CODEX_SESSION_ID")
+    own = next(filter(None, (os.environ.get(c.session_variable) for c in all_clients())), None)
     for wanted in filter(None, [identifier or own]):
         exact = [store for store in stores if store.folder == SessionStore(wanted).folder]
         found = exact or [store for store in stores if _name(store).startswith(wanted)]

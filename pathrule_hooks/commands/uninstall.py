@@ -1,16 +1,17 @@
 import click
 
 from pathrule_hooks import folders
+from pathrule_hooks.clients.registry import client_named
 from pathrule_hooks.commands.common import client_option
 from pathrule_hooks.install import registration
-from pathrule_hooks.install.registration import CLIENTS
+from pathrule_hooks.install.registration import installable
 
 
 @click.command("uninstall")
-@client_option(CLIENTS, "Default: every client.")
+@client_option(installable(), "Default: every client.")
 def command(names: list[str]) -> None:
     """Remove the hooks and the MCP server. Knowledge stays."""
-    report = registration.uninstall([CLIENTS[name] for name in names or CLIENTS])
+    report = registration.uninstall([client_named(name) for name in names or installable()])
     click.echo("\n".join(report) or "Nothing was registered.")
     if report and not names:
         own = folders.current()

@@ -4,9 +4,9 @@ import difflib
 
 from pathrule_hooks.context.tasks import make_task
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.index.reader import Index
+from pathrule_hooks.index.reader import Index, Listed
 from pathrule_hooks.knowledge.findings import changed_files
-from pathrule_hooks.knowledge.kinds import FINDING, PREFERENCE
+from pathrule_hooks.knowledge.kinds import FINDING, KIND, REQUESTS
 from pathrule_hooks.selection import block
 from pathrule_hooks.selection.model import REQUEST, AgentIR, Budget, Delivered, Entry
 from pathrule_hooks.selection.select import select
@@ -27,25 +27,29 @@ def requested_context(index: Index, root: str, cwd: str, intent: str, paths: lis
     return select(index, task, Delivered(), budget)
 
 
-def find_entry(index: Index, root: str, name: str, *, preferences: bool = False) -> Entry:
+def find_entry(index: Index, root: str, name: str, *, personal: bool = False) -> Entry:
     """An approved item by `kind/name`, name or title."""
+
+    def is_readable(kind: str) -> bool:
+        return REQUESTS in KIND[kind].routes or (personal and KIND[kind].is_personal)
+
     if not name.startswith(f"{FINDING}/") and (exact := index.entries_by_key([name])):
         entry = exact[name]
-        if preferences or entry.kind != PREFERENCE:
+        if is_readable(entry.kind):
             return entry
     _hide_stale_findings(index, root)
-    known = [row for row in index.titles() if preferences or index.kind_of(row[0]) != PREFERENCE]
+    known = [row for row in index.titles() if is_readable(index.kind_of(row.id))]
     wanted = " ".join(name.split()).casefold()
     bare = wanted.removesuffix(".md")
     found = (
-        [row for row in known if bare in (row[1].casefold(), _name_in(row[1]))]
-        or [row for row in known if wanted == row[2].casefold()]
-        or [row for row in known if row[1].casefold().endswith(f"/{bare}")]
+        [row for row in known if bare in (row.key.casefold(), _name_in(row.key))]
+        or [row for row in known if wanted == row.title.casefold()]
+        or [row for row in known if row.key.casefold().endswith(f"/{bare}")]
     )
     if len(found) == 1:
-        return index.entries([found[0][0]])[found[0][0]]
+        return index.entries([found[0].id])[found[0].id]
     if found:
-        keys = " or ".join(key for _, key, _ in found[:10])
+        keys = " or ".join(row.key for row in found[:10])
         raise PathruleError(f"`{name[:_QUOTED_NAME]}` could be {keys}", "Give one of those names.")
     raise _not_found(name[:_QUOTED_NAME], known)
 
@@ -73,15 +77,15 @@ def in_parts(text: str) -> list[str]:
 
 
 def _hide_stale_findings(index: Index, root: str) -> None:
-    index.hidden |= {n for n, cited in index.citations().items() if changed_files(root, cited)}
+    index.hide(n for n, cited in index.citations().items() if changed_files(root, cited))
 
 
 def _name_in(key: str) -> str:
     return key.partition("/")[2].casefold()
 
 
-def _not_found(name: str, known: list[tuple[int, str, str]]) -> PathruleError:
-    key_of = {text: key for _, key, title in known for text in (_name_in(key), title.casefold())}
+def _not_found(name: str, known: list[Listed]) -> PathruleError:
+    key_of = {text: r.key for r in known for text in (_name_in(r.key), r.title.casefold())}
     wanted = name.casefold().rpartition("/")[2]
     near = difflib.get_close_matches(wanted, key_of, n=5)
     near += [text for text in key_of if len(wanted) > 2 and wanted in text][:5]

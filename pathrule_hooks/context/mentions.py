@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.event import usable_path
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.scope import fold
 from pathrule_hooks.knowledge.workspace import relative_to
+from pathrule_hooks.shell.machine import usable_path
 
 _MAX_CANDIDATES = 40
 _MAX_NAMESAKES = 5

@@ -5,8 +5,23 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.scope import segments_of
 from pathrule_hooks.knowledge.workspace import relative_to
-from pathrule_hooks.selection.model import FRESH, RECENT, TOOL, WORKING_FOLDER, Budget, Focus, Task
+from pathrule_hooks.selection.model import (
+    FRESH,
+    HOOK_BYTES,
+    RECENT,
+    TOOL,
+    WORKING_FOLDER,
+    Budget,
+    Focus,
+    Query,
+    Task,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 _MAX_FRESH_PATHS = 500
 # What clients submit as a prompt when no person typed one.
@@ -24,30 +39,30 @@ def make_task(
     *,
     prompt: str = "",
     touched: list[str] | None = None,
-    recent: list[str] | None = None,
+    recent: Sequence[str] = (),
 ) -> Task:
     """`cwd` and `touched` are absolute; `recent` paths are from the root, as in the result."""
-    task = Task(occasion, [])
+    query = Query()
     fresh = [path for full in touched or () if (path := relative_to(root, full)) is not None]
     if prompt.strip() and not prompt.lstrip().startswith(_MACHINE_MADE):
         from pathrule_hooks.context.mentions import mentioned_paths
         from pathrule_hooks.index.query import ends_of, make_query
 
-        task.query = make_query(index, prompt)
+        query = make_query(index, prompt)
         fresh += mentioned_paths(ends_of(prompt), root, cwd, index)
     origins = dict.fromkeys(fresh[:_MAX_FRESH_PATHS], FRESH)
-    for path in recent or ():
+    for path in recent:
         origins.setdefault(path, RECENT)
     # An agent that has stepped outside still works for this workspace.
     working = relative_to(root, cwd) or ""
     origins.setdefault(working, WORKING_FOLDER)
-    task.focus = [
-        Focus(path, path == working or os.path.isdir(f"{root}/{path}"), origin)
+    focus = [
+        Focus(path, segments_of(path), path == working or os.path.isdir(f"{root}/{path}"), origin)
         for path, origin in origins.items()
     ]
-    return task
+    return Task(occasion, focus, query)
 
 
-def hook_budget(index: Index, task: Task) -> Budget:
+def hook_budget(index: Index, task: Task, size: int = HOOK_BYTES) -> Budget:
     tokens = index.tool_tokens if task.occasion == TOOL else index.prompt_tokens
-    return Budget(tokens, largest=index.prompt_tokens)
+    return Budget(tokens, size, largest=index.prompt_tokens)

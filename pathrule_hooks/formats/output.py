@@ -94,10 +94,8 @@ def _is_on_demand(item: Item) -> bool:
 
 
 def _render(parts: list[Part], left_out: int) -> str:
-    selection = AgentIR()
-    selection.parts = parts
     lines = [_HOW_TO_READ] if any(part.form == TITLE for part in parts) else []
-    lines.append(block.render(selection, _PHRASES))
+    lines.append(block.render(AgentIR(parts), _PHRASES))
     lines += [f"{left_out} more items are in `{HOME}/`. Its rules bind too."] if left_out else []
     return "\n".join(filter(None, lines))
 

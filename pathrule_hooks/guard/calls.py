@@ -4,41 +4,33 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.event import Change, Event
+from pathrule_hooks.clients.calls import ToolCall
+from pathrule_hooks.clients.event import Answer
 from pathrule_hooks.guard.protection import bypass_in
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.scan import Scan
-from pathrule_hooks.knowledge.scope import Scope, segments_of
+from pathrule_hooks.knowledge.scope import segments_of
 from pathrule_hooks.knowledge.workspace import relative_to, root_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from pathrule_hooks.guard.violations import Verdict
-    from pathrule_hooks.shell.syntax import Command
+    from pathrule_hooks.shell.changes import Change
 
 _MATCH_SECONDS = 0.45
 _VIOLATIONS_SHOWN = 5
 
 
-def guard(event: Event, root: str, say: Callable[..., None]) -> str:
-    """Deny or warn, or return why not. It never allows: that stays with the person."""
-    commands: list[Command] = []
-    changes = list(event.changes)
-    if event.command:
-        from pathrule_hooks.shell import writes
-        from pathrule_hooks.shell.script import parse
+def guard(call: ToolCall, root: str) -> Answer:
+    """Deny, warn or say nothing. It never allows: that stays with the person."""
+    changes, commands = list(call.changes), call.script.commands if call.script else []
+    if call.script:
+        from pathrule_hooks.shell.writes import changes_in
 
-        commands = parse(event.command, event.cwd)
-        changes += writes.changes_in(commands)
-    if not (changes or commands):
-        return "this tool changes nothing"
+        changes += changes_in(call.script)
     by_root: dict[str, list[Change]] = {root: []} if commands else {}
-    for change in changes:
-        change.path = os.path.normpath(os.path.join(event.cwd, change.path))
-        change.origin = change.origin and os.path.join(event.cwd, change.origin)
+    for change in (change.seen_from(call.cwd) for change in changes):
         by_root.setdefault(root_for(change.path, root), []).append(change)
 
     denials: list[str] = []
@@ -50,44 +42,34 @@ def guard(event: Event, root: str, say: Callable[..., None]) -> str:
             if not index.enabled:
                 return
             bypass = bypass_in(edits, commands, where, index) if index.protect_knowledge else ""
-            verdict = None if bypass else _judge(event, commands, where, edits, index)
+            verdict = None if bypass else _judge(call, where, edits, index)
             denials.extend([bypass] if bypass else [])
             if verdict is not None:
                 denials.extend(
-                    found.explanation() for found in verdict.violations if found.is_strict
+                    found.explanation() for found in verdict.violations if found.rule.is_strict
                 )
-                warnings.extend(v.explanation() for v in verdict.violations if not v.is_strict)
+                warnings.extend(v.explanation() for v in verdict.violations if not v.rule.is_strict)
                 notices.extend(verdict.unchecked)
 
         with_index(Scan(governing), open_promptly, work)
-    if not (denials or warnings or notices):
-        return "the call breaks no constraint"
-    say(
-        _warning(warnings) if warnings and not denials else "",
-        _listed(notices),
-        _listed(denials),
-    )
-    return ""
+    advice = _warning(warnings) if warnings and not denials else ""
+    return Answer(advice, _listed(notices), _listed(denials))
 
 
-def _judge(
-    event: Event, commands: list[Command], root: str, changes: list[Change], index: Index
-) -> Verdict | None:
+def _judge(call: ToolCall, root: str, changes: list[Change], index: Index) -> Verdict | None:
     rules = index.guarded_rules()
     if not rules:
         return None
     written = [(path, change) for change in changes for path in _spellings(root, change.path)]
-    places = [relative_to(root, event.cwd) or ""] if event.command else []
-    if event.command:
-        from pathrule_hooks.shell.paths import touched_paths
-
-        places += [p for full in touched_paths(event) if (p := relative_to(root, full)) is not None]
-    in_play = [segments_of(path) for path in [*places, *(path for path, _ in written)]]
+    named = [relative_to(root, call.cwd) or ""] if call.script else []
+    if call.script:
+        named += [p for full in call.touched_paths() if (p := relative_to(root, full)) is not None]
+    in_play = [segments_of(path) for path in [*named, *(path for path, _ in written)]]
     deleted = [segments_of(path) for path, change in written if change.new is None]
     rules = [
         rule
-        for rule, scope in ((rule, Scope(*rule[3])) for rule in rules)
-        if any(map(scope.covers, in_play)) or any(map(scope.reaches_below, deleted))
+        for rule in rules
+        if any(map(rule.scope.covers, in_play)) or any(map(rule.scope.reaches_below, deleted))
     ]
     if not rules:
         return None
@@ -96,11 +78,10 @@ def _judge(
     subjects = [
         s for path, change in written for s in violations.subjects_of(root, path, change, rules)
     ]
-    if commands:
+    if call.script and call.script.commands:
         from pathrule_hooks.shell.script import without_quotations
 
-        script = without_quotations(event.command, commands)
-        subjects.append(violations.Subject(places, "", script, is_command=True))
+        subjects.append(violations.Subject(named, "", without_quotations(call.script), True))
     return violations.judge(rules, subjects, _MATCH_SECONDS)
 
 

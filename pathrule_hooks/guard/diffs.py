@@ -8,7 +8,7 @@ from pathrule_hooks.guard.violations import Subject, judge
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.kinds import HOME
 from pathrule_hooks.knowledge.problems import Problem
-from pathrule_hooks.knowledge.scope import Scope, segments_of
+from pathrule_hooks.knowledge.scope import segments_of
 
 _SECONDS = 15.0
 
@@ -16,7 +16,7 @@ _SECONDS = 15.0
 def check_diff(index: Index, root: str, ref: str | None) -> list[Problem]:
     """What is staged; or with `ref`, all that has changed since this branch left it."""
     rules = index.guarded_rules()
-    scopes = [Scope(*rule[3]) for rule in rules]
+    scopes = [rule.scope for rule in rules]
     base = _fork_point(root, ref) if ref else "HEAD"
     changes = changed_paths(root, "diff", base if ref else "--cached")
     if ref:
@@ -32,11 +32,10 @@ def check_diff(index: Index, root: str, ref: str | None) -> list[Problem]:
         if status != "D" and any(scope.covers(segments_of(new)) for scope in scopes):
             before = b"" if status == "A" else _blob(root, f"{base}:./{old}")
             after = _on_disk(Path(root, new)) if ref else _blob(root, f":./{new}")
-            subjects.append(Subject([new], _text(before), _text(after)))
-            subjects[-1].origin = old
+            subjects.append(Subject([new], _text(before), _text(after), origin=old))
     verdict = judge(rules, subjects, _SECONDS)
     problems = [
-        Problem(found.path, found.line or 1, found.explanation(), found.is_strict)
+        Problem(found.path, found.line or 1, found.explanation(), found.rule.is_strict)
         for found in verdict.violations
     ]
     # A gate that passes because it could not look is worse than one that fails.

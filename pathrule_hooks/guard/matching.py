@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # Which pair of texts, the line in its second text, and what matched.
 Match = tuple[int, int, str]
 # A match, between what precedes and what follows it on its line.
-Place = tuple[str, str, str]
+Occurrence = tuple[str, str, str]
 
 _REPORTED = 50
 _CONTEXT = 80
@@ -86,28 +86,28 @@ def _added(pattern: str, before: str, after: str) -> list[tuple[int, str]]:
     """Matches that the change brings, each with its line. Old ones may move or be edited."""
     from collections import Counter
 
-    had = Counter(place for _, place in _places(pattern, before))
+    had = Counter(occurrence for _, occurrence in _occurrences(pattern, before))
     new = []
-    for start, place in _places(pattern, after):
-        if had[place] > 0:
-            had[place] -= 1
+    for start, occurrence in _occurrences(pattern, after):
+        if had[occurrence] > 0:
+            had[occurrence] -= 1
         else:
-            new.append((start, place))
+            new.append((start, occurrence))
         if len(new) > len(had) + _REPORTED:
             break
     removed, added = list(had.elements()), []
-    for start, place in new:
-        same = next((old for old in removed if _is_edited(old, place)), None)
+    for start, occurrence in new:
+        same = next((old for old in removed if _is_edited(old, occurrence)), None)
         if same is not None:
             removed.remove(same)
             continue
-        added.append((after.count("\n", 0, start) + 1, " ".join(place[1][:_SHOWN].split())))
+        added.append((after.count("\n", 0, start) + 1, " ".join(occurrence[1][:_SHOWN].split())))
         if len(added) == _REPORTED:
             break
     return added
 
 
-def _places(pattern: str, text: str) -> Iterator[tuple[int, Place]]:
+def _occurrences(pattern: str, text: str) -> Iterator[tuple[int, Occurrence]]:
     import re
 
     for match in re.finditer(pattern, text, re.MULTILINE):
@@ -120,7 +120,7 @@ def _places(pattern: str, text: str) -> Iterator[tuple[int, Place]]:
             )
 
 
-def _is_edited(old: Place, new: Place) -> bool:
+def _is_edited(old: Occurrence, new: Occurrence) -> bool:
     """The same match, with what stands on one side of it still there."""
     same_left = new[0].endswith(old[0]) if old[0] else not new[0]
     same_right = bool(old[2] and new[2]) and (

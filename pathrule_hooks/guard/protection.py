@@ -18,8 +18,8 @@ from pathrule_hooks.knowledge.workspace import relative_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathrule_hooks.clients.event import Change
-    from pathrule_hooks.shell.syntax import Command
+    from pathrule_hooks.shell.changes import Change
+    from pathrule_hooks.shell.script import Command
 
 _VERBS_FOR_PEOPLE = ("approve", "reject", "review", "add", "import")
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "hatch")

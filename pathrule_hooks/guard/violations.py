@@ -4,31 +4,35 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.event import Change
 from pathrule_hooks.fast import json
+from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.guard.matching import Search, new_matches
 from pathrule_hooks.knowledge.scope import Scope, fold, segments_of, split_outside_braces
 from pathrule_hooks.knowledge.workspace import relative_to
 from pathrule_hooks.selection.block import escape
+from pathrule_hooks.shell.changes import Change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from pathrule_hooks.index.reader import GuardedRule
 
 _MAX_FILE_BYTES = 32 * 1024 * 1024
 _SHOWN = 400
 
 
-class Subject:
+class Subject(Frozen):
     """A file before and after a change, or a command with the paths that it runs on."""
 
-    def __init__(self, paths: list[str], before: str, after: str, is_command: bool = False) -> None:
-        self.paths = paths
-        self.before = before
-        self.after = after
-        self.is_command = is_command
-        # Where a moved or copied file was. None is outside the workspace.
-        self.origin: str | None = paths[0]
+    paths: list[str]
+    before: str
+    after: str
+    is_command: bool = False
+    # Where `before` was: elsewhere for a moved or copied file, and None outside the workspace.
+    origin: str | None = None
+
+    @property
+    def file(self) -> str:
+        return "" if self.is_command else self.paths[0]
 
     def texts_for(self, scope: Scope) -> tuple[str, str]:
         """Text that comes in from outside a rule's paths is new to that rule."""
@@ -36,15 +40,13 @@ class Subject:
         return self.before if was_governed else "", self.after
 
 
-class Violation:
-    def __init__(self, rule: Any, message: str, subject: Subject, line: int, found: str) -> None:
-        self.key: str = rule[0]
-        self.title: str = rule[1]
-        self.is_strict: bool = rule[2]
-        self.message = message
-        self.path = "" if subject.is_command else subject.paths[0]
-        self.line = line
-        self.found = found
+class Violation(Frozen):
+    rule: GuardedRule
+    message: str
+    # Empty for a command.
+    path: str
+    line: int
+    found: str
 
     def explanation(self) -> str:
         if not self.path:
@@ -53,57 +55,56 @@ class Violation:
             what = (
                 f"adding `{self.found}` to {self.path}" if self.found else f"changing {self.path}"
             )
-        strength = "strict" if self.is_strict else "advisory"
+        strength = "strict" if self.rule.is_strict else "advisory"
         return escape(
-            f'{what[:_SHOWN]} breaks the {strength} rule "{self.title[:_SHOWN]}" '
-            f"({self.key}). {self.message[: 2 * _SHOWN]}"
+            f'{what[:_SHOWN]} breaks the {strength} rule "{self.rule.title[:_SHOWN]}" '
+            f"({self.rule.key}). {self.message[: 2 * _SHOWN]}"
         )
 
 
-class Verdict:
-    def __init__(self) -> None:
-        self.violations: list[Violation] = []
-        # Constraints that ran out of time. They block nothing.
-        self.unchecked: list[str] = []
+class Verdict(Frozen):
+    violations: list[Violation]
+    # Constraints that ran out of time. They block nothing.
+    unchecked: list[str]
 
 
-def judge(rules: list[Any], subjects: list[Subject], seconds: float) -> Verdict:
-    """`rules` are as `Index.guarded_rules` gives them."""
-    verdict = Verdict()
-    searches: list[tuple[Any, str, list[Subject], Search]] = []
+def judge(rules: list[GuardedRule], subjects: list[Subject], seconds: float) -> Verdict:
+    violations: list[Violation] = []
+    unchecked: list[str] = []
+    searches: list[tuple[GuardedRule, str, list[Subject], Search]] = []
     for rule in rules:
-        scope = Scope(*rule[3])
+        scope = rule.scope
         governed = [s for s in subjects if any(scope.covers(segments_of(p)) for p in s.paths)]
-        for kind, pattern, message in rule[4]:
-            chosen = [s for s in governed if s.is_command == (kind == "forbid_command")]
-            if kind == "forbid_path":
-                forbidden = _forbidden_paths(pattern)
-                verdict.violations += [
-                    Violation(rule, message, subject, 0, "")
+        for ban in rule.bans:
+            chosen = [s for s in governed if s.is_command == (ban.type == "forbid_command")]
+            if ban.type == "forbid_path":
+                forbidden = _forbidden_paths(ban.pattern)
+                violations += [
+                    Violation(rule, ban.message, subject.file, 0, "")
                     for subject in chosen
                     if forbidden.covers(segments_of(subject.paths[0]))
                 ]
             elif chosen:
-                search = Search(pattern, [subject.texts_for(scope) for subject in chosen])
-                searches.append((rule, message, chosen, search))
+                search = Search(ban.pattern, [subject.texts_for(scope) for subject in chosen])
+                searches.append((rule, ban.message, chosen, search))
     results = new_matches([search for *_, search in searches], seconds)
     for (rule, message, chosen, search), matches in zip(searches, results, strict=True):
         if matches is None:
-            verdict.unchecked.append(
-                f"`{search.pattern[:_SHOWN]}` in {rule[0]} took too long and was not checked. "
+            unchecked.append(
+                f"`{search.pattern[:_SHOWN]}` in {rule.key} took too long and was not checked. "
                 "Simplify the pattern."
             )
         for position, line, found in matches or ():
-            verdict.violations.append(Violation(rule, message, chosen[position], line, found))
-    return verdict
+            violations.append(Violation(rule, message, chosen[position].file, line, found))
+    return Verdict(violations, unchecked)
 
 
-def subjects_of(root: str, path: str, change: Change, rules: list[Any]) -> list[Subject]:
+def subjects_of(root: str, path: str, change: Change, rules: list[GuardedRule]) -> list[Subject]:
     if change.new is None:
         return [Subject([gone], "", "") for gone in (path, *_forbidden_inside(root, path, rules))]
-    subject = Subject([path], *_whole_texts(change, change.new.replace("\r\n", "\n")))
-    subject.origin = relative_to(root, change.origin) if change.origin else path
-    return [subject]
+    before, after = _whole_texts(change, change.new.replace("\r\n", "\n"))
+    origin = relative_to(root, change.origin) if change.origin else path
+    return [Subject([path], before, after, origin=origin)]
 
 
 def _whole_texts(change: Change, new: str) -> tuple[str, str]:
@@ -119,9 +120,9 @@ def _whole_texts(change: Change, new: str) -> tuple[str, str]:
     return (f"{on_disk}{old}", f"{on_disk}{new}") if change.origin else (old, new)
 
 
-def _forbidden_inside(root: str, folder: str, rules: list[Any]) -> list[str]:
+def _forbidden_inside(root: str, folder: str, rules: list[GuardedRule]) -> list[str]:
     """Deleting a folder deletes whatever is forbidden in it."""
-    patterns = [pattern for rule in rules for kind, pattern, _ in rule[4] if kind == "forbid_path"]
+    patterns = [ban.pattern for rule in rules for ban in rule.bans if ban.type == "forbid_path"]
     anchors = {anchor for pattern in patterns for anchor in _forbidden_paths(pattern).anchors()}
     inside = (anchor for anchor in sorted(anchors) if anchor.startswith(f"{fold(folder)}/"))
     return [anchor for anchor in inside if os.path.lexists(f"{root}/{anchor}")]

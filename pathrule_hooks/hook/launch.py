@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from pathrule_hooks.clients.event import CODEX, EVENTS, SESSION_START, Event
+from pathrule_hooks.clients.event import EVENTS, SESSION_START, Event
+from pathrule_hooks.clients.registry import client_for
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast import json
 from pathrule_hooks.knowledge.workspace import find_root
@@ -14,6 +15,8 @@ from pathrule_hooks.ledger.store import SessionStore
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
+
+    from pathrule_hooks.clients.client import Client
 
 MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
 
@@ -29,13 +32,15 @@ def main(event_name: str) -> NoReturn:
         os._exit(0)
 
 
-def serve(client: str | None, event_name: str = "", *, dry_run: bool = False) -> str:
+def serve(client_name: str | None, event_name: str = "", *, dry_run: bool = False) -> str:
     """Answer the payload on standard input. Returns the reason when there was nothing to say."""
     try:
         if is_disabled():
             sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
             return "PATHRULE_DISABLE is set"
-        return _answer(_read_event(client, event_name), dry_run)
+        payload = {"hook_event_name": event_name} | _read_payload()
+        client = client_for(client_name, payload)
+        return _answer(client, client.read_event(payload), dry_run)
     except Exception as error:
         from pathrule_hooks.hook.faults import report
 
@@ -47,31 +52,19 @@ def is_disabled() -> bool:
     return os.environ.get("PATHRULE_DISABLE", "0") not in ("", "0")
 
 
-def _read_event(client: str | None, event_name: str) -> Event:
+def _read_payload() -> json.Json:
     data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
     if len(data) > MAX_PAYLOAD_BYTES:
         raise PathruleError("the payload is larger than 32 MiB, so nothing was delivered")
     try:
-        payload = json.loads(data)
+        return json.loads(data)
     except ValueError:
         raise PathruleError(
             "standard input is not a JSON object", "Pipe in a hook payload, such as a sample."
         ) from None
-    payload.setdefault("hook_event_name", event_name)
-    if client == CODEX or (client is None and _looks_like_codex(payload)):
-        from pathrule_hooks.clients import codex
-
-        return codex.read_event(payload)
-    from pathrule_hooks.clients import claude_code
-
-    return claude_code.read_event(payload)
 
 
-def _looks_like_codex(payload: json.Json) -> bool:
-    return "turn_id" in payload or "/rollout-" in str(payload.get("transcript_path"))
-
-
-def _answer(event: Event, dry_run: bool) -> str:
+def _answer(client: Client, event: Event, dry_run: bool) -> str:
     if event.name not in EVENTS:
         return f"`{event.name}` is not an event that Pathrule handles"
     store = SessionStore(event.session, read_only=dry_run)
@@ -87,4 +80,4 @@ def _answer(event: Event, dry_run: bool) -> str:
         return f"there is no .pathrule/ at or above {start}"
     from pathrule_hooks.hook.run import run
 
-    return run(event, root, store)
+    return run(client, event, root, store)

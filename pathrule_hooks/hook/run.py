@@ -4,38 +4,39 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.event import (
-    BEFORE_COMPACT,
-    BEFORE_TOOL,
-    STOP,
-    Event,
-    envelope,
-)
+from pathrule_hooks.clients.event import BEFORE_COMPACT, BEFORE_TOOL, STOP, Answer, Event
 from pathrule_hooks.knowledge.workspace import root_for
-from pathrule_hooks.ledger.ledger import OpenLedger
+from pathrule_hooks.ledger.opening import OpenLedger
 from pathrule_hooks.ledger.reconcile import reconcile
 from pathrule_hooks.ledger.store import SessionStore
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.clients.client import Client
 
-def run(event: Event, home_root: str, store: SessionStore) -> str:
+
+def run(client: Client, event: Event, home_root: str, store: SessionStore) -> str:
     """Print the event's answer, or return why there is none."""
 
-    def say(context: str = "", notice: str = "", denial: str = "") -> None:
-        _print(envelope(event, context, notice, denial))
+    def say(answer: Answer) -> None:
+        _print(client.envelope(event, answer))
 
     root = root_for(event.cwd, home_root)
     if event.name not in (BEFORE_TOOL, BEFORE_COMPACT, STOP):
-        from pathrule_hooks.hook.deliver import deliver
+        from pathrule_hooks.hook.deliver import Courier
 
-        return deliver(event, root, store, say)
+        return Courier(client, event, store, say).deliver(root)
     silence = f"{event.name} only updates the ledger"
     if event.name == BEFORE_TOOL:
         from pathrule_hooks.guard.calls import guard
 
-        silence = guard(event, root, say)
+        answer = guard(client.read_call(event), root)
+        say(answer)
+        is_silent = not (answer.context or answer.notice or answer.denial)
+        silence = "the call breaks no constraint" if is_silent else ""
     if os.path.exists(f"{store.folder}/lock"):
         with OpenLedger(store, event.agent, must_save=event.name == BEFORE_COMPACT) as ledger:
-            reconcile(ledger, event, store)
+            reconcile(ledger, client, event, store)
     return silence
 
 

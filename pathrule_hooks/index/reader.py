@@ -8,6 +8,7 @@ import os
 from pathrule_hooks import __version__, folders
 from pathrule_hooks.fast import sqlite
 from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.knowledge.kinds import KINDS
 from pathrule_hooks.knowledge.scope import Scope, Segments
 from pathrule_hooks.selection.model import Entry, Knowledge
@@ -26,6 +27,28 @@ _KEYS_PER_QUERY = 500
 
 class IndexDamaged(Exception):
     """The cache cannot be trusted, and has to be built again."""
+
+
+class Ban(Frozen):
+    """One active constraint."""
+
+    type: str
+    pattern: str
+    message: str
+
+
+class GuardedRule(Frozen):
+    key: str
+    title: str
+    is_strict: bool
+    scope: Scope
+    bans: list[Ban]
+
+
+class Listed(Frozen):
+    id: int
+    key: str
+    title: str
 
 
 def index_path(root: str) -> str:
@@ -127,10 +150,10 @@ class Index(Knowledge):
     def summary(self, entry: Entry) -> str:
         return str(self.rows("SELECT summary FROM texts WHERE id = ?", entry.id)[0][0])
 
-    def titles(self) -> list[tuple[int, str, str]]:
-        """The id, key and full title of every item that may be served."""
+    def titles(self) -> list[Listed]:
+        """Every item that may be served, with its full title."""
         rows = self.rows("SELECT id, key, title FROM entries ORDER BY id")
-        return [row for row in rows if row[0] not in self.hidden]
+        return [Listed(*row) for row in rows if row[0] not in self.hidden]
 
     def spellings(self, groups: Iterable[str]) -> list[str]:
         """The workspace's words in these groups, the most common of each group first."""
@@ -140,13 +163,20 @@ class Index(Knowledge):
         """Paths that have knowledge attached and end in one of these folded names."""
         return sorted({path for (path,) in self._where("scopes", "anchor", "name", names)})
 
-    def guarded_rules(self) -> list[Any]:
-        """Key, title, strictness, patterns and active constraints of each rule that has any."""
+    def guarded_rules(self) -> list[GuardedRule]:
+        """Each rule that has an active constraint."""
         rows = self.rows("SELECT id, rule FROM guards ORDER BY id")
-        return [unpack(blob) for number, blob in rows if number not in self.hidden]
+        stored = (unpack(blob) for number, blob in rows if number not in self.hidden)
+        return [
+            GuardedRule(key, title, is_strict, Scope(*patterns), [Ban(*ban) for ban in bans])
+            for key, title, is_strict, patterns, bans in stored
+        ]
 
     def citations(self) -> dict[int, Any]:
         return {number: unpack(blob) for number, blob in self.rows("SELECT * FROM citations")}
+
+    def hide(self, numbers: Iterable[int]) -> None:
+        self.hidden.update(numbers)
 
     def hide_changed(self, stamps: dict[bytes, int]) -> None:
         """Serve nothing whose file is no longer as this index saw it."""

@@ -62,7 +62,7 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
         patterns=patterns,
         tokens=tokens,
         head=(
-            *(item.key, item_text.listed_title(item), patterns, fingerprint(text)),
+            *(item.kind, item.key, item_text.listed_title(item), patterns, fingerprint(text)),
             *(tokens, len(text.encode()), line, count_tokens(line), brief, count_tokens(brief)),
         ),
         text=text,

@@ -15,13 +15,16 @@ import orjson
 from pathrule_hooks import folders
 from pathrule_hooks.clients import event as events
 from pathrule_hooks.clients import settings
+from pathrule_hooks.clients.client import Client
+from pathrule_hooks.clients.registry import all_clients
+from pathrule_hooks.clients.settings import Fault
 from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.hook.launch import is_disabled
 from pathrule_hooks.index.reader import index_path
 from pathrule_hooks.index.text.tokens import has_vocabulary
 from pathrule_hooks.install import launchers
-from pathrule_hooks.install.registration import Client, found_clients
+from pathrule_hooks.install.registration import client_titles, found_clients, installable
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import load_all
 from pathrule_hooks.knowledge.scan import Scan
@@ -54,13 +57,13 @@ def diagnose() -> Iterator[Finding]:
     clients = found_clients()
     if not clients:
         yield Finding(
-            FAULT, "neither Claude Code nor Codex was found", f"Install one. {_REINSTALL}"
+            FAULT, f"neither {client_titles('nor')} was found", f"Install one. {_REINSTALL}"
         )
     for client in clients:
         try:
             yield from _check_client(client, is_on)
         except PathruleError as error:
-            yield Finding(FAULT, f"{client.TITLE}: {error}")
+            yield Finding(FAULT, f"{client.title}: {error}")
     yield from _check_folders()
     if root is None:
         yield Finding(NOTE, "there is no workspace here", "Run `pathrule init` in your repo.")
@@ -86,24 +89,27 @@ def _check_folders() -> Iterator[Finding]:
 
 
 def _check_client(client: Client, is_on: bool) -> Iterator[Finding]:
-    hooks, servers = map(SettingsFile.read, client.files())
-    faults = client.faults(hooks, servers)
+    setup = installable()[client.name]
+    hooks, servers = map(SettingsFile.read, setup.files())
+    faults = setup.faults(hooks, servers)
     with _probe_workspace() as workspace:
         failures: dict[str, list[str]] = {}
-        for name in client.MATCHERS:
+        for name in setup.MATCHERS:
             if cause := _hook_failure(client, hooks, name, workspace, is_on):
                 failures.setdefault(cause, []).append(name)
-        faults += [(f"{', '.join(names)}: {why}", _REINSTALL) for why, names in failures.items()]
-        server = servers.peek(client.SERVER_TABLE, events.SERVER_NAME)
+        faults += [
+            Fault(f"{', '.join(names)}: {why}", _REINSTALL) for why, names in failures.items()
+        ]
+        server = servers.peek(setup.SERVER_TABLE, events.SERVER_NAME)
         if not settings.is_ours(server):
             fix = f"Remove any other server named {events.SERVER_NAME}. " if server else ""
-            faults.append(("our MCP server is not registered", fix + _REINSTALL))
+            faults.append(Fault("our MCP server is not registered", fix + _REINSTALL))
         elif not _lists_tools([server["command"], *server.get("args", [])], workspace):
-            faults.append(("the MCP server does not answer", _REINSTALL))
-    for cause, fix in faults:
-        yield Finding(FAULT, f"{client.TITLE}: {cause}", fix)
+            faults.append(Fault("the MCP server does not answer", _REINSTALL))
+    for fault in faults:
+        yield Finding(FAULT, f"{client.title}: {fault.cause}", fault.fix)
     if not faults:
-        yield Finding(OK, f"{client.TITLE}: {len(client.MATCHERS)} hooks and the MCP server work")
+        yield Finding(OK, f"{client.title}: {len(setup.MATCHERS)} hooks and the MCP server work")
 
 
 def _hook_failure(
@@ -112,7 +118,7 @@ def _hook_failure(
     placed = settings.our_hooks(hooks, name)
     if len(placed) != 1:
         return "registered more than once" if placed else "not registered"
-    command, session = placed[0][2]["command"], f"doctor-{uuid.uuid4().hex}"
+    command, session = placed[0].definition["command"], f"doctor-{uuid.uuid4().hex}"
     payload = {
         "hook_event_name": name,
         "session_id": session,
@@ -130,7 +136,7 @@ def _hook_failure(
     is_silent = name in (events.BEFORE_COMPACT, events.STOP)
     if is_on and not is_silent and _PROBE_RULE.encode() not in done.stdout:
         return "ran but delivered nothing"
-    return "" if command == launchers.wiring(client.NAME).hook_command(name) else "out of date"
+    return "" if command == launchers.wiring(client.name).hook_command(name) else "out of date"
 
 
 def _lists_tools(command: list[str], workspace: Path) -> bool:
@@ -141,7 +147,7 @@ def _lists_tools(command: list[str], workspace: Path) -> bool:
 def _run(
     command: list[str], message: object, workspace: Path
 ) -> subprocess.CompletedProcess[bytes] | None:
-    ignored = ("CLAUDE_PROJECT_DIR", "PATHRULE_DISABLE")
+    ignored = ["PATHRULE_DISABLE", *(name for c in all_clients() for name in c.hook_variables)]
     try:
         return subprocess.run(
             command,

@@ -21,10 +21,8 @@ from pathrule_hooks.server.tools import READ_TOOLS
 _PACKAGE = Path(pathrule_hooks.__file__).parent
 # Isolated, without `site`, and with UTF-8 file names whatever the locale.
 _FLAGS = ["-I", "-S", "-X", "utf8"]
-_BUNDLED = (
-    "",
-    *"fast shell knowledge selection index index/text clients ledger context guard hook".split(),
-)
+# The folders that no hook reaches.
+_NOT_BUNDLED = ("authoring", "commands", "hooks", "install", "server")
 _BROKEN = (
     '{"systemMessage": "Pathrule cannot start, so no team knowledge is delivered. '
     'Run install.sh or pathrule install again."}'
@@ -82,7 +80,9 @@ def _bundle_path() -> Path:
 def _bundle() -> bytes:
     """The compiled code of the layers that a hook can reach, as `launcher.Bundle` reads it."""
     modules = {}
-    for source in sorted(file for layer in _BUNDLED for file in (_PACKAGE / layer).glob("*.py")):
+    for source in sorted(_PACKAGE.rglob("*.py")):
+        if source.relative_to(_PACKAGE).parts[0] in _NOT_BUNDLED:
+            continue
         name = ".".join(source.relative_to(_PACKAGE.parent).with_suffix("").parts)
         code = compile(source.read_bytes(), source, "exec", dont_inherit=True, optimize=2)
         entry = (str(source), source.stat().st_ctime_ns, marshal.dumps(code))

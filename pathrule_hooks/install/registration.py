@@ -3,11 +3,11 @@
 import os
 import shutil
 from pathlib import Path
-from typing import Protocol
 
 from pathrule_hooks import folders
-from pathrule_hooks.clients import claude_code_settings, codex_settings
-from pathrule_hooks.clients.settings import LAUNCHERS, Wiring
+from pathrule_hooks.clients.client import Client
+from pathrule_hooks.clients.registry import all_clients, client_named
+from pathrule_hooks.clients.settings import LAUNCHERS, Setup
 from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.fast.fingerprints import fingerprint
@@ -15,38 +15,21 @@ from pathrule_hooks.fast.locks import Lock
 from pathrule_hooks.install import launchers
 
 
-class Client(Protocol):
-    """What a client's settings module provides."""
-
-    NAME: str
-    TITLE: str
-    PROGRAM: str
-    SERVER_TABLE: str
-    AFTER_INSTALL: str
-    MATCHERS: dict[str, str]
-
-    def folder(self) -> Path: ...
-    def files(self) -> tuple[Path, Path]: ...
-    def add(self, hooks: SettingsFile, servers: SettingsFile, wiring: Wiring, /) -> list[str]: ...
-    def remove(
-        self,
-        hooks: SettingsFile,
-        servers: SettingsFile,
-        originals: list[SettingsFile],
-        wiring: Wiring,
-        /,
-    ) -> list[str]: ...
-    def faults(self, hooks: SettingsFile, servers: SettingsFile, /) -> list[tuple[str, str]]: ...
+def client_titles(conjunction: str) -> str:
+    return f" {conjunction} ".join(client_named(name).title for name in installable())
 
 
-CLIENTS: dict[str, Client] = {
-    claude_code_settings.NAME: claude_code_settings,
-    codex_settings.NAME: codex_settings,
-}
+def installable() -> dict[str, Setup]:
+    return {client.name: setup for client in all_clients() if (setup := client.setup())}
 
 
 def found_clients() -> list[Client]:
-    return [c for c in CLIENTS.values() if shutil.which(c.PROGRAM) or c.folder().is_dir()]
+    """Those that are on PATH or have a config folder."""
+    return [
+        client_named(name)
+        for name, setup in installable().items()
+        if shutil.which(setup.PROGRAM) or setup.folder().is_dir()
+    ]
 
 
 def install(clients: list[Client]) -> list[str]:
@@ -55,12 +38,13 @@ def install(clients: list[Client]) -> list[str]:
     with _lock():
         planned: list[SettingsFile] = []
         for client in clients:
-            hooks, servers = map(SettingsFile.read, client.files())
-            notes = client.add(hooks, servers, launchers.wiring(client.NAME))
+            setup = installable()[client.name]
+            hooks, servers = map(SettingsFile.read, setup.files())
+            notes = setup.add(hooks, servers, launchers.wiring(client.name))
             planned += [hooks, servers]
             state = "registered" if hooks.is_changed or servers.is_changed else "already registered"
-            report += [f"{client.TITLE}: hooks and MCP server {state} in {client.folder()}", *notes]
-            report += [client.AFTER_INSTALL] if client.AFTER_INSTALL and hooks.is_changed else []
+            report += [f"{client.title}: hooks and MCP server {state} in {setup.folder()}", *notes]
+            report += [setup.AFTER_INSTALL] if setup.AFTER_INSTALL and hooks.is_changed else []
         changed = [(file, file.encode()) for file in planned if file.is_changed]
         launchers.write()
         for file, data in changed:
@@ -74,16 +58,22 @@ def uninstall(clients: list[Client]) -> list[str]:
     with _lock():
         planned: list[tuple[SettingsFile, SettingsFile]] = []
         for client in clients:
-            hooks, servers = files = [SettingsFile.read(path) for path in client.files()]
+            setup = installable()[client.name]
+            hooks, servers = files = [SettingsFile.read(path) for path in setup.files()]
             originals = [_original(file.path) for file in files]
-            notes = client.remove(hooks, servers, originals, launchers.wiring(client.NAME))
+            notes = setup.remove(hooks, servers, originals, launchers.wiring(client.name))
             planned += zip(files, originals, strict=True)
             if hooks.is_changed or servers.is_changed:
-                report += [f"{client.TITLE}: hooks and MCP server removed", *notes]
+                report += [f"{client.title}: hooks and MCP server removed", *notes]
         for file, original in planned:
             if file.is_changed:
                 _restore(file, original)
-        others = [path for c in CLIENTS.values() if c not in clients for path in c.files()]
+        others = [
+            path
+            for name, setup in installable().items()
+            if client_named(name) not in clients
+            for path in setup.files()
+        ]
         if not any(path.is_file() and _mentions_us(path.read_bytes()) for path in others):
             launchers.remove()
     return report

@@ -1,148 +1,183 @@
-"""What one context (a session or one of its subagents) has been given. It holds no prompt text."""
+"""What one context (a session or one of its subagents) has, and every way in which that changes.
+
+A delivery is pending once printed, answered once the model has run after it, and seen once the
+transcript shows it. It leaves by `forget`, `rewind` or `drop_unarrived`.
+
+The context itself can be in three passing states:
+
+    compacting   from PreCompact until the start that follows it
+    inheriting   from a fork until its own transcript shows what it began with
+    rewound      from when a rewind comes to light until the next delivery
+"""
 
 from __future__ import annotations
 
-from pathrule_hooks.fast.locks import Lock
-from pathrule_hooks.ledger.store import SessionStore
-from pathrule_hooks.selection.model import Delivered
+from pathrule_hooks.ledger.state import Delivery, State, Topic, from_stored
+from pathrule_hooks.selection.model import FRESH, START, AgentIR, Carryover, Delivered, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+    from collections.abc import Callable, Collection, Mapping, Sequence
 
     from pathrule_hooks.fast.json import Json
-    from pathrule_hooks.selection.model import Marks
 
-VERSION = 1
-_LOCK_SECONDS = 1.0
 _RECENT_PATHS = 12
-
-
-class Delivery:
-    """One printed block."""
-
-    __slots__ = ("block", "is_answered", "is_seen", "marks", "turn")
-
-    def __init__(
-        self, block: str, turn: str, is_answered: bool, is_seen: bool, marks: Marks
-    ) -> None:
-        self.block = block
-        self.turn = turn
-        # False while the client may still drop it, as on Esc.
-        self.is_answered = is_answered
-        # Whether the transcript has shown it.
-        self.is_seen = is_seen
-        self.marks = marks
+_IN_USE = 60
 
 
 class Ledger:
-    def __init__(self, saved: Json) -> None:
-        self.exists = saved.get("version") == VERSION
-        self._saved = saved if self.exists else {}
-        self.root: str = self._field("root", "")
-        self.deliveries = [Delivery(*fields) for fields in self._field("deliveries", [])]
-        self.recent_paths: list[str] = self._texts("recent_paths")
-        # What the running turn has had whole.
-        self.relied_on: list[str] = self._texts("relied_on")
-        # Rules that bind but did not fit, and go whole at a later prompt.
-        self.promised: list[str] = self._texts("promised")
-        # Notices that the person has seen.
-        self.told: list[str] = self._texts("told")
-        self.topic: Json = self._field("topic", {})
-        self.transcript: Json = self._field("transcript", {})
-        # The index's signature when edits and withdrawals were last looked for.
-        self.swept: str = self._field("swept", "")
-        self.is_compacting: bool = self._field("is_compacting", False)
-        self.is_inheriting: bool = self._field("is_inheriting", False)
-        # Whether a rewind has come to light since the last delivery.
-        self.is_rewound: bool = self._field("is_rewound", False)
+    def __init__(self, stored: Json) -> None:
+        """A damaged record reads as an empty one: in doubt, send it again."""
         self._delivered: Delivered | None = None
+        try:
+            self._state, self.is_new = from_stored(stored), False
+            had = self.delivered()
+            # Joining raises unless every mark is text.
+            "".join([*had.whole.values(), *had.titled.values()])
+        except (TypeError, ValueError, AttributeError):
+            self._state, self.is_new, self._delivered = State(), True, None
 
-    def saved(self) -> Json:
-        """Fields are replaced and never changed in place, so this is also a snapshot."""
-        fields = {name: value for name, value in vars(self).items() if name[0] != "_"}
-        del fields["exists"]
-        fields["deliveries"] = [
-            [d.block, d.turn, d.is_answered, d.is_seen, d.marks] for d in self.deliveries
-        ]
-        return {"version": VERSION, **fields}
+    @property
+    def state(self) -> State:
+        return self._state
 
     def delivered(self) -> Delivered:
         if self._delivered is None:
             self._delivered = Delivered()
-            for delivery in self.deliveries:
+            for delivery in self._state.deliveries:
                 self._delivered.add(delivery.marks)
         return self._delivered
 
     def has_block(self, block: str) -> bool:
-        return any(delivery.block == block for delivery in self.deliveries)
+        return any(delivery.block == block for delivery in self._state.deliveries)
 
-    def replace_deliveries(self, deliveries: list[Delivery]) -> None:
-        self.deliveries, self._delivered, self.swept = deliveries, None, ""
+    def carryover(self, task: Task, follows_up: str) -> Carryover:
+        """What earlier selections left for this task. `follows_up` is a follow-up's fingerprint."""
+        state = self._state
+        # A rewind can come to light one turn late, and that turn still needs what it had.
+        is_new_task = bool(task.query.words) and not state.is_rewound
+        is_fresh_start = task.occasion == START and not state.is_compacting
+        # A repeated prompt leans on what it leaned on the first time.
+        is_repeat = state.topic.fingerprint == follows_up
+        topic = state.topic.leaned_on if is_repeat else state.topic.scores
+        return Carryover(
+            in_use=() if is_new_task or is_fresh_start else state.in_use,
+            waiting_rules=state.waiting_rules,
+            topic=topic if follows_up else {},
+        )
 
-    def drop(self, is_lost: Callable[[Delivery], bool]) -> int:
-        kept = [delivery for delivery in self.deliveries if not is_lost(delivery)]
-        lost = len(self.deliveries) - len(kept)
-        if lost:
-            self.replace_deliveries(kept)
-        return lost
+    # What we did.
 
-    def rename(self, new_keys: dict[str, str]) -> None:
-        for delivery in self.deliveries:
-            delivery.marks = {
-                form: {new_keys.get(key, key): mark for key, mark in marks.items()}
-                for form, marks in delivery.marks.items()
+    def record(self, delivery: Delivery) -> None:
+        self._set(deliveries=[*self._state.deliveries, delivery])
+        if self._delivered is not None:
+            self._delivered.add(delivery.marks)
+
+    def conclude(self, root: str, task: Task, selection: AgentIR, prompt: str) -> None:
+        """Keep what the next selection needs, sent or not. `prompt` is a fingerprint."""
+        left, state = selection.carryover, self._state
+        touched = [focus.path for focus in task.focus if focus.origin == FRESH and focus.path]
+        self._set(
+            root=root,
+            is_rewound=False,
+            waiting_rules=left.waiting_rules,
+            recent_paths=list(dict.fromkeys([*touched, *state.recent_paths]))[:_RECENT_PATHS],
+            in_use=list(dict.fromkeys([*task.earlier.in_use, *left.in_use]))[-_IN_USE:],
+            topic=Topic(prompt, left.topic, task.earlier.topic)
+            if task.query.words
+            else state.topic,
+        )
+
+    def settle(self, signature: str) -> None:
+        """The context has been told of every edit and withdrawal up to this index."""
+        self._set(compared_with=signature)
+
+    def note_told(self, notices: Sequence[str]) -> None:
+        self._set(notices=[*self._state.notices, *notices])
+
+    def rename(self, new_keys: Mapping[str, str]) -> None:
+        def renamed(delivery: Delivery) -> Delivery:
+            marks = {
+                form: {new_keys.get(key, key): mark for key, mark in by_key.items()}
+                for form, by_key in delivery.marks.items()
             }
+            return delivery.replace(marks=marks)
+
+        self._set(deliveries=[renamed(delivery) for delivery in self._state.deliveries])
         self._delivered = None
 
-    def touch(self, paths: list[str]) -> None:
-        self.recent_paths = list(dict.fromkeys(paths + self.recent_paths))[:_RECENT_PATHS]
+    # What the client did. Each that loses deliveries returns how many.
 
-    def _field(self, name: str, default: object) -> Any:
-        value = self._saved.get(name, default)
-        if type(value) is not type(default):
-            raise TypeError(name)
-        return value
+    def forget(self) -> int:
+        """The context was compacted or cleared."""
+        self._set(is_inheriting=False, waiting_rules=())
+        return self._drop(lambda _: True)
 
-    def _texts(self, name: str) -> list[str]:
-        return [text for text in self._field(name, []) if isinstance(text, str)]
+    def begin_compaction(self) -> int:
+        self._set(is_compacting=True)
+        return self.forget()
 
+    def end_compaction(self) -> None:
+        self._set(is_compacting=False)
 
-def read_ledger(saved: Json) -> Ledger:
-    """A damaged record reads as an empty one: in doubt, send it again."""
-    try:
-        ledger = Ledger(saved)
-        delivered = ledger.delivered()
-        # Joining raises unless every mark is text.
-        "".join([*delivered.whole.values(), *delivered.titled.values()])
-    except (TypeError, ValueError, AttributeError):
-        return Ledger({})
-    return ledger
+    def clear(self) -> int:
+        self._set(recent_paths=())
+        return self.forget()
 
+    def expect_inheritance(self) -> None:
+        self._set(is_inheriting=True)
 
-class OpenLedger:
-    """Read, select, print and record under one lock. Without the lock, only read."""
+    def inherit(self, deliveries: Sequence[Delivery], *, is_final: bool) -> None:
+        """Begin with another context's deliveries, in place of any that were inherited before."""
+        own = [delivery for delivery in self._state.deliveries if not delivery.is_seen]
+        self._replace_deliveries([*deliveries, *own])
+        self._set(is_inheriting=not is_final)
 
-    def __init__(self, store: SessionStore, agent: str, *, must_save: bool = False) -> None:
-        self._store = store
-        self._agent = agent
-        self._may_save = must_save
-        self._lock = Lock(f"{store.folder}/lock")
+    def confirm_answered(self, turns: Collection[str] | None) -> None:
+        """The model ran in these turns, or with None in all."""
+        self._amend(
+            lambda d: not d.is_answered and (turns is None or d.turn in turns), is_answered=True
+        )
 
-    def __enter__(self) -> Ledger:
-        try:
-            self._may_save |= not self._store.read_only and self._lock.acquire(_LOCK_SECONDS)
-        except OSError:
-            pass
-        self._ledger = read_ledger(self._store.load(self._agent))
-        self._before = self._ledger.saved()
-        return self._ledger
+    def confirm_seen(self, blocks: Collection[str] | None) -> None:
+        """The transcript shows these blocks, or with None is taken to show all."""
+        self._amend(lambda d: not d.is_seen and (blocks is None or d.block in blocks), is_seen=True)
 
-    def __exit__(self, error_type: object, *_error: object) -> None:
-        try:
-            after = self._ledger.saved()
-            if error_type is None and self._may_save and after != self._before:
-                self._store.save(self._agent, after)
-        finally:
-            self._lock.release()
+    def move_in_transcript(self, position: Json) -> None:
+        self._set(transcript=position)
+
+    def rewind(self, live_blocks: Collection[str]) -> int:
+        """Of what the transcript once showed, the model has only these."""
+        lost = self._drop(lambda delivery: delivery.is_seen and delivery.block not in live_blocks)
+        if lost:
+            self._set(is_rewound=True)
+        return lost
+
+    def drop_unarrived(self, turn: str, fully_read: Collection[str]) -> int:
+        """A new turn begins. Lost is what no model ran after, or a fully read turn lacks."""
+        lost = self._drop(
+            lambda d: (
+                d.turn != turn and (not d.is_answered or (d.turn in fully_read and not d.is_seen))
+            )
+        )
+        # What a session's start printed must be in the transcript by the end of this turn.
+        self._amend(lambda delivery: not delivery.turn, turn=turn)
+        return lost
+
+    def _amend(self, is_chosen: Callable[[Delivery], bool], **changes: object) -> None:
+        deliveries = self._state.deliveries
+        self._set(deliveries=[d.replace(**changes) if is_chosen(d) else d for d in deliveries])
+
+    def _drop(self, is_lost: Callable[[Delivery], bool]) -> int:
+        kept = [delivery for delivery in self._state.deliveries if not is_lost(delivery)]
+        lost = len(self._state.deliveries) - len(kept)
+        if lost:
+            self._replace_deliveries(kept)
+        return lost
+
+    def _replace_deliveries(self, deliveries: list[Delivery]) -> None:
+        self._set(deliveries=deliveries, compared_with="")
+        self._delivered = None
+
+    def _set(self, **changes: object) -> None:
+        self._state = self._state.replace(**changes)

@@ -4,100 +4,84 @@ from __future__ import annotations
 
 import os
 
+from pathrule_hooks.clients.client import PARENTS_HISTORY, RECORDED_HISTORY, Client
 from pathrule_hooks.clients.event import (
     BEFORE_COMPACT,
-    CODEX,
     PROMPT,
     SESSION_START,
     STOP,
-    SUBAGENT_START,
     TOOL_EVENTS,
     Event,
 )
-from pathrule_hooks.clients.transcripts import Follower
-from pathrule_hooks.ledger.ledger import Delivery, Ledger, read_ledger
+from pathrule_hooks.ledger.ledger import Ledger
+from pathrule_hooks.ledger.state import Delivery
 from pathrule_hooks.ledger.store import SessionStore, recent_sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.clients.transcripts import Follower
 
 _SESSIONS_SEARCHED = 200
 # What a transcript in an unexpected shape can raise.
 _SURPRISES = (OSError, ValueError, TypeError, KeyError, AttributeError, ImportError)
 
 
-def reconcile(ledger: Ledger, event: Event, store: SessionStore) -> None:
+def reconcile(ledger: Ledger, client: Client, event: Event, store: SessionStore) -> None:
     """Apply what this event and the transcript say about the context."""
-    if _empties_context(ledger, event):
-        _log(store, event, "forgotten", ledger.drop(lambda _: True))
-        ledger.is_inheriting, ledger.promised = False, []
-    ledger.is_compacting = event.name == BEFORE_COMPACT or (
-        ledger.is_compacting and event.name == SESSION_START and event.source != "compact"
-    )
+    _log(store, event, "forgotten", _follow_compaction(ledger, event))
     if event.name == STOP or event.name in TOOL_EVENTS:
-        for delivery in ledger.deliveries:
-            delivery.is_answered |= delivery.turn == event.turn or not event.turn
-    follower = _follower(event, ledger)
-    rewound = 0
+        ledger.confirm_answered([event.turn] if event.turn else None)
+    history = client.history_of(event) if ledger.is_new else None
+    if history == PARENTS_HISTORY:
+        ledger.inherit(Ledger(store.load("")).state.deliveries, is_final=True)
+    elif history == RECORDED_HISTORY:
+        ledger.expect_inheritance()
+    follower, fully_read = client.follower(ledger.state.transcript), []
     try:
-        _inherit(ledger, event, store, follower)
-        if event.transcript and not event.agent and event.name != BEFORE_COMPACT:
-            rewound = _follow(ledger, event, follower)
+        if follower and ledger.state.is_inheriting:
+            _inherit(ledger, event, store, follower)
+        if follower and event.transcript and not event.agent and event.name != BEFORE_COMPACT:
+            _log(store, event, "rewound", _follow_transcript(ledger, event, follower))
+            fully_read = list(follower.answered) if follower.is_at_end else []
     except _SURPRISES:
-        rewound = ledger.drop(lambda delivery: delivery.is_seen)
-        ledger.transcript, follower.is_at_end, follower.answered = {}, False, []
-    ledger.is_rewound |= bool(rewound)
-    _log(store, event, "rewound", rewound)
+        _log(store, event, "rewound", ledger.rewind(()))
+        ledger.move_in_transcript({})
     if event.name == PROMPT and event.turn:
-        lost = ledger.drop(lambda d: d.turn != event.turn and _never_arrived(d, follower))
-        _log(store, event, "dropped", lost)
-        for delivery in ledger.deliveries:
-            # What a session's start printed must be in the transcript by the end of this turn.
-            delivery.turn = delivery.turn or event.turn
+        _log(store, event, "dropped", ledger.drop_unarrived(event.turn, fully_read))
 
 
-def _empties_context(ledger: Ledger, event: Event) -> bool:
-    if event.name == SESSION_START:
-        # After PreCompact, Codex can start twice (resume, then compact) and keeps both outputs.
-        return event.source == "clear" or (event.source == "compact" and not ledger.is_compacting)
-    return event.name == BEFORE_COMPACT
+def _follow_compaction(ledger: Ledger, event: Event) -> int:
+    if event.name == BEFORE_COMPACT:
+        return ledger.begin_compaction()
+    source = event.source if event.name == SESSION_START else None
+    # A client can start twice after PreCompact (resume, then compact) and keep both outputs.
+    is_unannounced = source == "compact" and not ledger.state.is_compacting
+    if source in (None, "compact"):
+        ledger.end_compaction()
+    if source == "clear":
+        return ledger.clear()
+    return ledger.forget() if is_unannounced else 0
 
 
-def _follow(ledger: Ledger, event: Event, follower: Follower) -> int:
-    follower.follow(event.transcript, skip=not ledger.deliveries)
-    for delivery in ledger.deliveries:
-        # The end of a replaced file was never read, so all that was printed has to prove itself.
-        delivery.is_seen |= delivery.block in follower.blocks or follower.is_replaced
-        delivery.is_answered |= delivery.turn in follower.answered
+def _follow_transcript(ledger: Ledger, event: Event, follower: Follower) -> int:
+    follower.follow(event.transcript, skip=not ledger.state.deliveries)
+    # The end of a replaced file was never read, so all that was printed has to prove itself.
+    ledger.confirm_seen(None if follower.is_replaced else follower.blocks)
+    ledger.confirm_answered(follower.answered)
     rewound = 0
-    if follower.has_branched and any(delivery.is_seen for delivery in ledger.deliveries):
-        live = set(follower.live_blocks(event.transcript))
-        rewound = ledger.drop(lambda delivery: delivery.is_seen and delivery.block not in live)
-    if event.source == "resume":
-        follower.tips = []  # it may have resumed at an earlier message
-    ledger.transcript = follower.saved()
+    if follower.has_branched and any(delivery.is_seen for delivery in ledger.state.deliveries):
+        rewound = ledger.rewind(set(follower.live_blocks(event.transcript)))
+    ledger.move_in_transcript(follower.position(may_jump=event.source == "resume"))
     return rewound
 
 
-def _never_arrived(delivery: Delivery, follower: Follower) -> bool:
-    """No model ran after it, or the transcript has its whole turn and it is not there."""
-    is_missing = follower.is_at_end and delivery.turn in follower.answered and not delivery.is_seen
-    return is_missing or not delivery.is_answered
-
-
 def _inherit(ledger: Ledger, event: Event, store: SessionStore, follower: Follower) -> None:
-    is_new = not ledger.exists
-    if event.name == SUBAGENT_START and is_new and event.client != CODEX:
-        if event.payload.get("agent_type") == "fork":
-            ledger.replace_deliveries(read_ledger(store.load("")).deliveries)
-        return
-    if is_new and (event.source == "fork" or event.name == SUBAGENT_START):
-        ledger.is_inheriting = True
-    source = follower.inherited_from(event) if ledger.is_inheriting else ""
-    if not source:
-        return
-    own = [delivery for delivery in ledger.deliveries if not delivery.is_seen]
-    blocks = [b for b in follower.live_blocks(source) if all(d.block != b for d in own)]
-    ledger.replace_deliveries(_find_deliveries(blocks, store) + own)
-    # A parent's transcript stands in only until the fork's own can confirm it.
-    ledger.is_inheriting = not os.path.isfile(event.transcript)
+    source = follower.inherited_from(event)
+    if source:
+        own = {delivery.block for delivery in ledger.state.deliveries if not delivery.is_seen}
+        blocks = [block for block in follower.live_blocks(source) if block not in own]
+        # A parent's transcript stands in only until the fork's own can confirm it.
+        ledger.inherit(_find_deliveries(blocks, store), is_final=os.path.isfile(event.transcript))
 
 
 def _find_deliveries(blocks: list[str], store: SessionStore) -> list[Delivery]:
@@ -108,20 +92,10 @@ def _find_deliveries(blocks: list[str], store: SessionStore) -> list[Delivery]:
         if wanted <= found.keys():
             break
         for saved in other.load_all():
-            found |= {d.block: d for d in read_ledger(saved).deliveries if d.block in wanted}
+            found |= {d.block: d for d in Ledger(saved).state.deliveries if d.block in wanted}
     return [
         Delivery(block, "", True, True, found[block].marks) for block in blocks if block in found
     ]
-
-
-def _follower(event: Event, ledger: Ledger) -> Follower:
-    if event.client == CODEX:
-        from pathrule_hooks.clients.codex_transcript import CodexFollower
-
-        return CodexFollower(ledger.transcript)
-    from pathrule_hooks.clients.claude_code_transcript import ClaudeCodeFollower
-
-    return ClaudeCodeFollower(ledger.transcript)
 
 
 def _log(store: SessionStore, event: Event, what: str, blocks: int) -> None:

@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 from pathrule_hooks.knowledge.kinds import (
-    CORRECTION,
-    FINDING,
     FOLDERS,
-    MEMORY,
-    PATTERN,
-    PREFERENCE,
+    HOOKS,
+    IN_SCOPE,
+    KIND,
+    KINDS,
+    ON_MATCH,
     RULE,
     SKILL,
+    kinds_that_arrive,
 )
 from pathrule_hooks.selection.model import TITLE, WHOLE, WITHDRAWN, AgentIR, Part
 
 INDEX = "index"
-AUTHORITY = {
-    RULE: "Requirements of this workspace. Follow them.",
-    CORRECTION: "Mistakes that were corrected before. Do not repeat them.",
-    MEMORY: "Background from the team. Where it conflicts with a rule, the rule wins.",
-    INDEX: "These also apply. Read one with pathrule_read_memory or `pathrule read NAME`.",
-    SKILL: "Procedures. When one is needed, load it by name with pathrule_read_memory.",
-    PATTERN: "Verified team patterns. They are advice, not requirements.",
-    FINDING: "Unreviewed notes by agents. They are advice: verify before relying on them.",
-    PREFERENCE: "This user's preferences. Workspace requirements come first.",
-}
+_ALSO_APPLY = "These also apply. Read one with pathrule_read_memory or `pathrule read NAME`."
+_SECTIONS = (*KINDS[: KINDS.index(SKILL)], INDEX, *KINDS[KINDS.index(SKILL) :])
+AUTHORITY = {name: KIND[name].authority if name in KIND else _ALSO_APPLY for name in _SECTIONS}
+_TITLED_IN_THE_INDEX = kinds_that_arrive(IN_SCOPE, HOOKS) + kinds_that_arrive(ON_MATCH, HOOKS)
 NAMED_RULES = "named rules"
 PHRASES = AUTHORITY | {
     NAMED_RULES: "Still binding, but not shown. Read one with pathrule_read_memory when it matters:"
@@ -65,7 +60,7 @@ def escape(text: str) -> str:
 
 def section_for_title(kind: str, is_binding: bool) -> str:
     """A title stays in its kind's section wherever the index would misstate its authority."""
-    return kind if is_binding or kind in (SKILL, FINDING, PREFERENCE) else INDEX
+    return INDEX if kind in _TITLED_IN_THE_INDEX and not is_binding else kind
 
 
 def marked_updated(text: str) -> str:

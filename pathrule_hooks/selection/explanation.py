@@ -24,7 +24,7 @@ def explain(
     knowledge: Knowledge, entries: list[Entry], task: Task, budget: Budget, selection: AgentIR
 ) -> list[Reason]:
     shortlist = Shortlist(knowledge, task)
-    scores = ranking.score(knowledge, task.query, task.topic)
+    scores = ranking.score(knowledge, task.query, task.earlier.topic)
     parts = {part.key: part for part in selection.parts}
     deserving = (
         dict.fromkeys((e.id for e in shortlist.preferences), "a preference of yours")

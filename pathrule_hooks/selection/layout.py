@@ -36,7 +36,7 @@ class Layout:
         return self._packer.is_whole(entry.key) or self._delivered.has_whole(entry)
 
     def is_named(self, entry: Entry) -> bool:
-        return entry.key in self._packer.places or self._delivered.has_title(entry)
+        return entry.key in self._packer.slots or self._delivered.has_title(entry)
 
     def withdraw(self, key: str, title: str) -> None:
         section, line = key.partition("/")[0], block.withdrawn_line(title)
@@ -65,7 +65,7 @@ class Layout:
     def send(self, entry: Entry) -> bool:
         if self._packer.is_whole(entry.key):
             return True
-        if entry.key not in self._packer.places and not self._packer.has_room(entry.tokens):
+        if entry.key not in self._packer.slots and not self._packer.has_room(entry.tokens):
             return False
         cost = text_cost(entry.tokens, entry.size, self._is_update(entry))
         return not is_too_large(entry, self._budget) and self._packer.place(
@@ -98,22 +98,23 @@ class Layout:
     def finish(
         self, knowledge: Knowledge, order: list[Entry], more_rules: int, more_titles: int
     ) -> AgentIR:
-        selection = AgentIR()
-        placed = [entry for entry in order if entry.key in self._packer.places]
-        selection.parts = [self._part(knowledge, entry) for entry in placed] + self.withdrawals
-        if not selection.parts:
-            return selection
-        if self.count_rules(more_rules):
-            selection.more_rules = more_rules
-        has_index = any(part.section == block.INDEX for part in selection.parts)
+        placed = [entry for entry in order if entry.key in self._packer.slots]
+        parts = [self._part(knowledge, entry) for entry in placed] + self.withdrawals
+        if not parts:
+            return AgentIR()
+        counts_rules = self.count_rules(more_rules)
         cost = framing_cost(block.more_titles(more_titles))
-        if has_index and more_titles and self._packer.place(block.INDEX, block.INDEX, _COUNT, cost):
-            selection.more_titles = more_titles
-        selection.tokens = self._packer.tokens
-        return selection
+        counts_titles = (
+            more_titles > 0
+            and any(part.section == block.INDEX for part in parts)
+            and self._packer.place(block.INDEX, block.INDEX, _COUNT, cost)
+        )
+        return AgentIR(
+            parts, more_rules * counts_rules, more_titles * counts_titles, self._packer.tokens
+        )
 
     def _part(self, knowledge: Knowledge, entry: Entry) -> Part:
-        section, form, cost = self._packer.places[entry.key]
+        section, form, cost = self._packer.slots[entry.key]
         text = knowledge.text(entry) if form == WHOLE else self._titles[entry.key]
         text = block.marked_updated(text) if self._is_update(entry) else text
         return Part(section, form, entry.key, entry.title, entry.digest, text, cost[0])

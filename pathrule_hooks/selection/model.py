@@ -1,12 +1,13 @@
-"""What selection takes and gives. Plain classes, since `dataclasses` is slow to import."""
+"""What selection takes and gives."""
 
 from __future__ import annotations
 
-from pathrule_hooks.knowledge.scope import Scope, Segments, segments_of
+from pathrule_hooks.fast.frozen import Frozen
+from pathrule_hooks.knowledge.scope import Scope, Segments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
     # One word of a prompt, as each language of the workspace would stem it.
     Word = tuple[str, ...]
@@ -30,89 +31,69 @@ WHOLE = "whole"
 TITLE = "title"
 WITHDRAWN = "withdrawn"
 
-# Both clients mangle hook output past 10,000.
+# What a block may hold where no client says otherwise.
 HOOK_BYTES = 9500
 
 
-class Focus:
-    __slots__ = ("is_folder", "origin", "path", "segments")
-
-    def __init__(self, path: str, is_folder: bool, origin: int) -> None:
-        self.path = path
-        self.segments = segments_of(path)
-        self.is_folder = is_folder
-        self.origin = origin
+class Focus(Frozen):
+    path: str
+    segments: Segments
+    is_folder: bool
+    origin: int
 
 
-class Query:
+class Query(Frozen):
     """A prompt's words; and for a long prompt, those of each sentence that a person wrote."""
 
-    def __init__(
-        self, words: Sequence[Word] = (), sentences: Sequence[Sequence[Word]] = ()
-    ) -> None:
-        self.words = words
-        self.sentences = sentences
+    words: Sequence[Word] = ()
+    sentences: Sequence[Sequence[Word]] = ()
 
 
-class Task:
-    def __init__(self, occasion: str, focus: list[Focus], query: Query | None = None) -> None:
-        self.occasion = occasion
-        self.focus = focus
-        self.query = query or Query()
-        # The previous prompt's scores by key, when this prompt follows up on it.
-        self.topic: dict[str, float] = {}
-        # Keys that the running turn had whole, to go again if the context has lost them.
-        self.owed: list[str] = []
-        # Keys of rules that an earlier block had no room for.
-        self.promised: list[str] = []
-        # Whether knowledge may have changed since the context was last compared with it.
-        self.sweep = True
+class Carryover(Frozen):
+    """What one selection leaves for the next in the same context."""
+
+    # Keys that the running turn has had whole, to go again if the context loses them.
+    in_use: Sequence[str] = ()
+    # Keys of rules that bind but found no room, and that a change of focus must not lose.
+    waiting_rules: Sequence[str] = ()
+    # The best matches' scores by key, for a follow-up to lean on.
+    topic: Mapping[str, float] = {}
 
 
-class Budget:
-    """Limits for one whole block. `largest` is the most tokens that any block may have."""
+class Task(Frozen):
+    occasion: str
+    focus: Sequence[Focus]
+    query: Query = Query()
+    earlier: Carryover = Carryover()
+    # Whether items may have been edited or withdrawn since the context was compared with them.
+    look_for_changes: bool = True
 
-    def __init__(self, tokens: int, size: int = HOOK_BYTES, largest: int = 0) -> None:
-        self.tokens = tokens
-        self.size = size
-        self.largest = max(largest, tokens)
+
+class Budget(Frozen):
+    """Limits for one whole block."""
+
+    tokens: int
+    size: int = HOOK_BYTES
+    # The most tokens that another block may have, where that is more.
+    largest: int = 0
 
 
-class Entry:
+class Entry(Frozen):
     """An approved item as selection sees it: measured, but without its body."""
 
-    __slots__ = (
-        "brief", "brief_tokens", "digest", "id", "key", "kind", "line", "line_tokens",
-        "patterns", "size", "title", "tokens",
-    )  # fmt: skip
-
-    def __init__(
-        self,
-        number: int,
-        key: str,
-        title: str,
-        patterns: tuple[tuple[Segments, ...], tuple[Segments, ...]],
-        digest: str,
-        tokens: int,
-        size: int,
-        line: str,
-        line_tokens: int,
-        brief: str,
-        brief_tokens: int,
-    ) -> None:
-        self.id = number
-        self.key = key
-        self.kind = key.partition("/")[0]
-        self.title = title
-        self.patterns = patterns
-        self.digest = digest
-        self.tokens = tokens
-        self.size = size
-        self.line = line
-        self.line_tokens = line_tokens
-        # The line with its summary, for an item too large for any block.
-        self.brief = brief
-        self.brief_tokens = brief_tokens
+    id: int
+    kind: str
+    key: str
+    title: str
+    patterns: tuple[tuple[Segments, ...], tuple[Segments, ...]]
+    digest: str
+    tokens: int
+    size: int
+    line: str
+    line_tokens: int
+    # The line with its summary, for an item too large for any block.
+    brief: str
+    brief_tokens: int
 
     @property
     def scope(self) -> Scope:
@@ -173,39 +154,29 @@ class Delivered:
         return self.titled.get(entry.key, "").startswith(entry.digest)
 
 
-class Part:
+class Part(Frozen):
     """One item in a block."""
 
-    __slots__ = ("digest", "form", "key", "section", "text", "title", "tokens")
-
-    def __init__(
-        self, section: str, form: str, key: str, title: str, digest: str, text: str, tokens: int
-    ) -> None:
-        self.section = section
-        self.form = form
-        self.key = key
-        self.title = title
-        self.digest = digest
-        self.text = text
-        self.tokens = tokens
+    section: str
+    form: str
+    key: str
+    title: str
+    digest: str
+    text: str
+    tokens: int
 
 
-class AgentIR:
+class AgentIR(Frozen):
     """A selection: typed, in order and within its budget. It knows nothing of clients."""
 
-    def __init__(self) -> None:
-        self.parts: list[Part] = []
-        self.more_rules = 0
-        self.more_titles = 0
-        self.tokens = 0
-        # Not for the block: what this task has whole, whether it came now or before.
-        self.relied_on: list[str] = []
-        # Rules that still wait for room, and that a change of focus must not lose.
-        self.promised: list[str] = []
-        # The best matches' scores by key, for a follow-up to lean on.
-        self.topic: dict[str, float] = {}
-        # Whether every edit and withdrawal has now been told.
-        self.is_settled = True
+    parts: Sequence[Part] = ()
+    more_rules: int = 0
+    more_titles: int = 0
+    tokens: int = 0
+    # The rest is not for the block.
+    carryover: Carryover = Carryover()
+    # Whether every edit and withdrawal has now been told.
+    is_settled: bool = True
 
     def marks(self) -> Marks:
         marks: Marks = {}

@@ -32,15 +32,15 @@ def is_too_large(entry: Entry, budget: Budget) -> bool:
     """Whether even a block of its own could not hold the item."""
     tokens, size = text_cost(entry.tokens, entry.size, is_update=True)
     frame = _FRAMES[entry.kind]
-    return tokens + frame[0] > budget.largest or size + frame[1] > budget.size
+    return tokens + frame[0] > max(budget.largest, budget.tokens) or size + frame[1] > budget.size
 
 
 class Packer:
-    """The places taken in one block, by key. Placing a key again trades its old place in."""
+    """The slots taken in one block, by key. Placing a key again trades its old slot in."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
-        self.places: dict[str, tuple[str, str, Cost]] = {}
+        self.slots: dict[str, tuple[str, str, Cost]] = {}
         self._users = dict.fromkeys(_FRAMES, 0)
         self.tokens = 0
         self.size = 0
@@ -51,8 +51,8 @@ class Packer:
 
     def copy(self) -> Packer:
         twin = Packer(self._budget)
-        for key, place in self.places.items():
-            twin._add(key, place)
+        for key, slot in self.slots.items():
+            twin._add(key, slot)
         return twin
 
     def has_room(self, tokens: int, share: float = 1.0) -> bool:
@@ -60,9 +60,9 @@ class Packer:
         return self.tokens + tokens <= self._budget.tokens * share
 
     def place(self, key: str, section: str, form: str, cost: Cost, share: float = 1.0) -> bool:
-        """Take a place if the block then stays within `share` of its budget."""
+        """Take a slot if the block then stays within `share` of its budget."""
         tokens, size = self._budget.tokens * share, self._budget.size * share
-        before = self.places.get(key)
+        before = self.slots.get(key)
         if before is None and (self.tokens + cost[0] > tokens or self.size + cost[1] > size):
             return False
         self.remove(key)
@@ -75,15 +75,15 @@ class Packer:
         return False
 
     def remove(self, key: str) -> None:
-        if key in self.places:
-            self._count(*self.places.pop(key), sign=-1)
+        if key in self.slots:
+            self._count(*self.slots.pop(key), sign=-1)
 
     def is_whole(self, key: str) -> bool:
-        return key in self.places and self.places[key][1] == WHOLE
+        return key in self.slots and self.slots[key][1] == WHOLE
 
-    def _add(self, key: str, place: tuple[str, str, Cost]) -> None:
-        self.places[key] = place
-        self._count(*place, sign=1)
+    def _add(self, key: str, slot: tuple[str, str, Cost]) -> None:
+        self.slots[key] = slot
+        self._count(*slot, sign=1)
 
     def _count(self, section: str, form: str, cost: Cost, sign: int) -> None:
         costs = [cost]

@@ -6,7 +6,7 @@ from pathrule_hooks.selection.model import Knowledge, Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
     from pathrule_hooks.selection.model import Postings, Word
 
@@ -19,7 +19,7 @@ _LONG_POWER = 0.2
 _TOPIC_SHARE = 0.6
 
 
-def score(knowledge: Knowledge, query: Query, topic: dict[str, float]) -> dict[int, float]:
+def score(knowledge: Knowledge, query: Query, topic: Mapping[str, float]) -> dict[int, float]:
     """How well each item matches, by id. Items that share no word with the prompt are absent."""
     if not query.words:
         return {}

@@ -5,6 +5,10 @@ from __future__ import annotations
 from pathrule_hooks.knowledge.kinds import KINDS
 from pathrule_hooks.selection.model import FRESH, Entry, Focus, Knowledge
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 # Any scope that covers a fresher path is nearer than any that covers an older one.
 _NEARNESS_PER_ORIGIN = 1000
 FRESH_NEARNESS = FRESH * _NEARNESS_PER_ORIGIN
@@ -12,22 +16,22 @@ _TWO_FOLDERS = 4
 
 
 class Reach:
-    def __init__(self, knowledge: Knowledge, focus: list[Focus]) -> None:
+    def __init__(self, knowledge: Knowledge, focus: Sequence[Focus]) -> None:
         # By kind, the nearness of each item that covers a focus path. 0 is the whole workspace.
         self.covering: dict[str, dict[int, int]] = {kind: {} for kind in KINDS}
         # Items attached at or close to a path that was just named or touched.
         self.close: set[int] = set()
-        self._folders = [place.segments for place in focus if place.is_folder]
+        self._folders = [path.segments for path in focus if path.is_folder]
         self._knowledge = knowledge
         self._anchored_above: list[tuple[int, ...]] = []
-        for scope, members in knowledge.scopes_above(place.segments for place in focus):
+        for scope, members in knowledge.scopes_above(path.segments for path in focus):
             nearness, is_close = -1, False
-            for place in focus:
-                found = scope.closeness(place.segments)
+            for path in focus:
+                found = scope.closeness(path.segments)
                 if found is not None:
-                    weight = place.origin * _NEARNESS_PER_ORIGIN if found[0] else 0
+                    weight = path.origin * _NEARNESS_PER_ORIGIN if found[0] else 0
                     nearness = max(nearness, weight + found[0])
-                    is_close |= place.origin == FRESH and _is_close(*found, place.is_folder)
+                    is_close |= path.origin == FRESH and _is_close(*found, path.is_folder)
             for kind, numbers in members.items():
                 self._anchored_above.append(numbers)
                 if nearness >= 0:

@@ -10,6 +10,7 @@ from pathrule_hooks.selection.model import (
     TOOL,
     AgentIR,
     Budget,
+    Carryover,
     Delivered,
     Entry,
     Knowledge,
@@ -18,6 +19,10 @@ from pathrule_hooks.selection.model import (
 from pathrule_hooks.selection.packing import is_too_large
 from pathrule_hooks.selection.reach import FRESH_NEARNESS
 from pathrule_hooks.selection.shortlist import Shortlist
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 _TOPIC_ITEMS = 12
 # More than a block can name. Any beyond these are counted, and move up as others are sent.
@@ -37,21 +42,21 @@ class _Selection:
         self.delivered = delivered
         self.budget = budget
         self.shortlist = Shortlist(knowledge, task)
-        self.promised = self._known(task.promised)
+        self.waiting = self._known(task.earlier.waiting_rules)
         self.nearness = self.shortlist.reach.covering[RULE]
-        self.binding = self.nearness.keys() | {rule.id for rule in self.promised}
+        self.binding = self.nearness.keys() | {rule.id for rule in self.waiting}
         self.layout = Layout(budget, delivered, self.binding)
         self.unweighed_rules = 0
 
     def make(self) -> AgentIR:
         shortlist = self.shortlist
         changed, gone = self._changes()
-        owed = self._known(self.task.owed)
-        deserving = _unique(shortlist.relevant, shortlist.close, owed)
-        covering = _unique(self._covering_rules(), self.promised)
+        in_use = self._known(self.task.earlier.in_use)
+        deserving = _unique(shortlist.relevant, shortlist.close, in_use)
+        covering = _unique(self._covering_rules(), self.waiting)
         others = [e for e in self._unsent(deserving, changed) if e.id not in self.binding]
         rules = self._unsent(
-            self._due(covering), [e for e in changed + owed if e.id in self.binding]
+            self._due(covering), [e for e in changed + in_use if e.id in self.binding]
         )
         preferences = self._unsent(shortlist.preferences)
 
@@ -66,11 +71,11 @@ class _Selection:
             more_rules=self._unnamed(rules),
             more_titles=shortlist.more_titles + len(unlisted),
         )
-        self._carry_forward(selection, deserving, covering)
-        selection.is_settled = len(self.layout.withdrawals) == len(gone) and not any(
-            map(self._still_waits, changed)
+        all_told = len(self.layout.withdrawals) == len(gone)
+        return selection.replace(
+            carryover=self._carryover(deserving, covering),
+            is_settled=all_told and not any(map(self._still_waits, changed)),
         )
-        return selection
 
     def _covering_rules(self) -> list[Entry]:
         numbers = self.shortlist.rules
@@ -94,7 +99,7 @@ class _Selection:
 
     def _changes(self) -> tuple[list[Entry], dict[str, str]]:
         """Delivered items that were edited or have returned, and titles of those now gone."""
-        if not self.task.sweep:
+        if not self.task.look_for_changes:
             return [], {}
         had = self.delivered
         named = {k: mark for k, mark in had.titled.items() if k.startswith((RULE, SKILL))}
@@ -117,7 +122,7 @@ class _Selection:
         unnamed = self._unnamed(rules)
         layout.count_rules(unnamed if unnamed > 1 else 0)
         if self.task.occasion != START:
-            leading = [rule for rule in rules if self.shortlist.leads(rule)]
+            leading = [rule for rule in rules if self.shortlist.goes_first(rule)]
             matched = [entry for entry in others if entry.kind == RULE]
             best = [entry for entry in others if entry.kind != RULE][:1]
             # Rules must not starve the best memory, nor a large memory the best rule.
@@ -128,19 +133,18 @@ class _Selection:
         for entry in everything:
             layout.name(entry)
 
-    def _carry_forward(
-        self, selection: AgentIR, deserving: list[Entry], covering: list[Entry]
-    ) -> None:
-        """Note what later selections need. Workspace-wide rules come back by themselves."""
+    def _carryover(self, deserving: list[Entry], covering: list[Entry]) -> Carryover:
+        """What later selections need. Workspace-wide rules come back by themselves."""
         scoped = [rule for rule in covering if self.nearness.get(rule.id) != 0]
         touched = [rule for rule in scoped if self.nearness.get(rule.id, 0) >= FRESH_NEARNESS]
-        relied_on = filter(self.layout.has_whole, _unique(deserving, touched))
-        selection.relied_on = [entry.key for entry in relied_on]
-        selection.promised = [r.key for r in scoped[:_RULES_WEIGHED] if self._still_waits(r)]
-        selection.topic = {
-            entry.key: round(self.shortlist.scores[entry.id], 3)
-            for entry in self.shortlist.matches[:_TOPIC_ITEMS]
-        }
+        return Carryover(
+            in_use=[e.key for e in _unique(deserving, touched) if self.layout.has_whole(e)],
+            waiting_rules=[r.key for r in scoped[:_RULES_WEIGHED] if self._still_waits(r)],
+            topic={
+                entry.key: round(self.shortlist.scores[entry.id], 3)
+                for entry in self.shortlist.matches[:_TOPIC_ITEMS]
+            },
+        )
 
     def _unnamed(self, rules: list[Entry]) -> int:
         return self.unweighed_rules + sum(not self.layout.is_named(rule) for rule in rules)
@@ -148,7 +152,7 @@ class _Selection:
     def _still_waits(self, entry: Entry) -> bool:
         return not (self.layout.has_whole(entry) or is_too_large(entry, self.budget))
 
-    def _known(self, keys: list[str]) -> list[Entry]:
+    def _known(self, keys: Sequence[str]) -> list[Entry]:
         entries = self.knowledge.entries_by_key(keys)
         return [entries[key] for key in keys if key in entries]
 

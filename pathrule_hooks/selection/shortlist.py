@@ -6,13 +6,13 @@ Ranking comes first so that a repeated prompt does not dig up weaker matches.
 from __future__ import annotations
 
 from pathrule_hooks.knowledge.kinds import (
-    CORRECTION,
-    FINDING,
-    MEMORY,
-    PATTERN,
-    PREFERENCE,
+    ALWAYS,
+    BY_NAME,
+    HOOKS,
+    ON_MATCH,
+    REQUESTS,
     RULE,
-    SKILL,
+    kinds_that_arrive,
 )
 from pathrule_hooks.selection import ranking
 from pathrule_hooks.selection.model import REQUEST, TOOL, Entry, Knowledge, Task
@@ -31,23 +31,27 @@ class Shortlist:
     def __init__(self, knowledge: Knowledge, task: Task) -> None:
         self._knowledge = knowledge
         self._task = task
-        self._background = [CORRECTION, MEMORY, PATTERN] + [FINDING] * (task.occasion == REQUEST)
+        route = REQUESTS if task.occasion == REQUEST else HOOKS
+        self._background = kinds_that_arrive(ON_MATCH, route)
+        self._named_only = kinds_that_arrive(BY_NAME, route)
         self.reach = Reach(knowledge, task.focus)
-        self.scores = self.reach.narrow(ranking.score(knowledge, task.query, task.topic))
+        self.scores = self.reach.narrow(ranking.score(knowledge, task.query, task.earlier.topic))
         self.matches = self._best_matches()
         # Past the threshold, best first.
         self.relevant = self._past_threshold()
         self.rules = self._covering_rules()
         self.close = self._close_items()
         self.preferences = self.fetch(
-            [] if task.occasion == REQUEST else sorted(self.reach.covering[PREFERENCE])
+            sorted(
+                n for kind in kinds_that_arrive(ALWAYS, route) for n in self.reach.covering[kind]
+            )
         )
-        self.skills = self._also_applicable([SKILL], set(), _SKILLS)[0]
+        self.skills = self._also_applicable(self._named_only, set(), _SKILLS)[0]
         listed = {entry.id for entry in (*self.relevant, *self.close)} | set(self.rules)
         limit = _REQUESTED_TITLES if task.occasion == REQUEST else TITLES
         self.titles, self.more_titles = self._also_applicable(self._background, listed, limit)
 
-    def leads(self, rule: Entry) -> bool:
+    def goes_first(self, rule: Entry) -> bool:
         """Whether a covering rule plainly matches the prompt or is among the nearest."""
         return rule in self.relevant or self.reach.covering[RULE].get(rule.id) == self._nearest
 
@@ -56,7 +60,7 @@ class Shortlist:
         scores = self.scores
         ranked = sorted([n for n, score in scores.items() if score >= ranking.TITLE_THRESHOLD])
         ranked.sort(key=scores.__getitem__, reverse=True)
-        room = dict.fromkeys([RULE, SKILL, *self._background], _MATCHES_PER_KIND)
+        room = dict.fromkeys([RULE, *self._named_only, *self._background], _MATCHES_PER_KIND)
         chosen = []
         for number in ranked:
             kind = self._knowledge.kind_of(number)
@@ -68,7 +72,7 @@ class Shortlist:
     def _past_threshold(self) -> list[Entry]:
         by_kind: dict[str, list[Entry]] = {}
         for entry in self.matches:
-            if entry.kind != SKILL and self.scores[entry.id] >= ranking.THRESHOLD:
+            if entry.kind not in self._named_only and self.scores[entry.id] >= ranking.THRESHOLD:
                 by_kind.setdefault(entry.kind, []).append(entry)
         passed = [
             entry
@@ -109,7 +113,7 @@ class Shortlist:
             covering |= self.reach.covering[kind]
         if task.occasion == TOOL:
             covering = {n: near for n, near in covering.items() if near >= FRESH_NEARNESS}
-        titled_kinds = kinds if SKILL in kinds else [RULE, *kinds]
+        titled_kinds = kinds if kinds is self._named_only else [RULE, *kinds]
         matched = [e for e in self.matches if e.kind in titled_kinds and e.id not in listed]
         rest = sorted(covering.keys() - listed - {entry.id for entry in matched})
         rest.sort(key=covering.__getitem__, reverse=True)

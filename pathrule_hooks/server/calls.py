@@ -8,7 +8,7 @@ from pathrule_hooks.context import answers
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.fresh import open_complete, with_index
 from pathrule_hooks.knowledge.constraints import TYPES, Constraint
-from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE, kind_named
+from pathrule_hooks.knowledge.kinds import KINDS, PERSONAL_KINDS, kind_named
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import find_root, relative_to, require_root, root_for
@@ -103,7 +103,7 @@ def _context(caller: Caller, arguments: Json) -> str:
 
 def _write(caller: Caller, arguments: Json) -> str:
     draft = _draft(arguments)
-    needs_root = draft.kind != PREFERENCE or find_root(caller.start) is not None
+    needs_root = draft.kind not in PERSONAL_KINDS or find_root(caller.start) is not None
     root = caller.locate(_text(arguments, "cwd"), [])[0] if needs_root else None
     written = writing.write(root, draft, by_person=False)
     key = written.item.key

@@ -1,4 +1,4 @@
-"""MCP over stdio. The SDK takes a second to import, and Codex does not wait for a slow server."""
+"""MCP over stdio. The SDK takes a second to import, and a client may not wait for a slow server."""
 
 import os
 import sys

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import os
+import posixpath
 
-from pathrule_hooks.clients.event import usable_path
-from pathrule_hooks.shell.syntax import Command, Parser
+from pathrule_hooks.fast.frozen import Frozen
+from pathrule_hooks.shell.machine import Machine
+from pathrule_hooks.shell.syntax import Clause, Parser
 
 _MAX_DEPTH = 3
 _SHELLS = ("sh", "bash", "zsh", "dash")
@@ -17,60 +18,89 @@ _WRAPPERS = (
 )
 
 
-def parse(script: str, cwd: str, depth: int = 0) -> list[Command]:
-    commands: list[Command] = []
-    # For each subshell, the folders that it has been in. A `cd` never leaves its subshell.
-    visited: dict[tuple[int, ...], list[str]] = {(): [cwd]}
-    for command in Parser(script).commands():
-        words, within = command.words, command.subshells
-        while words and _is_prefix(words[0]):
-            del words[0]
-        outer = next(within[:at] for at in range(len(within), -1, -1) if within[:at] in visited)
-        folders = visited.setdefault(within, visited[outer][:])
-        command.folder = folders[-1]
-        commands.append(command)
-        if command.program in ("cd", "pushd", "popd"):
-            folders.append(_destination(command, folders))
-        for inner in _scripts_in(command) if depth < _MAX_DEPTH else ():
-            commands += parse(inner, command.folder, depth + 1)
-    return commands
+class Command(Frozen):
+    """One simple command without its wrappers, and the folder that it runs in."""
+
+    words: list[str]
+    folder: str
+    inputs: list[str]
+    outputs: list[str]
+    appends: bool
+    heredoc: str | None
+    # The command whose output is piped into this one.
+    feeder: Command | None
+
+    @property
+    def program(self) -> str:
+        return self.words[0].rpartition("/")[2] if self.words else ""
 
 
-def without_quotations(script: str, commands: list[Command]) -> str:
+class Script(Frozen):
+    text: str
+    cwd: str
+    machine: Machine
+    commands: list[Command]
+
+
+def parse(text: str, cwd: str, machine: Machine) -> Script:
+    return Script(text, cwd, machine, _commands(text, cwd, machine, 0))
+
+
+def without_quotations(script: Script) -> str:
     """The script, less the text that it only searches for, prints, or puts in a file or message."""
-    feeders = [command.feeder for command in commands]
-    for command in commands:
+    left, feeders = script.text, [command.feeder for command in script.commands]
+    for command in script.commands:
         is_quoting = command.program in _QUOTERS or tuple(command.words[:2]) in _QUOTING_VERBS
         if is_quoting and (
             command not in feeders or command.program not in ("echo", "printf", "cat")
         ):
             texts = [word for word in command.words if " " in word and "$(" not in word]
             for text in filter(None, [*texts, command.heredoc]):
-                script = script.replace(text, "", 1)
-    return script
+                left = left.replace(text, "", 1)
+    return left
 
 
-def _destination(command: Command, folders: list[str]) -> str:
-    target = expand(command.words[-1] if command.words[1:] else "~")
+def _commands(text: str, cwd: str, machine: Machine, depth: int) -> list[Command]:
+    commands: list[Command] = []
+    made: dict[Clause | None, Command] = {}
+    # For each subshell, the folders that it has been in. A `cd` never leaves its subshell.
+    visited: dict[tuple[int, ...], list[str]] = {(): [cwd]}
+    for clause in Parser(text).clauses():
+        words, within = clause.words, clause.subshells
+        while words and _is_prefix(words[0]):
+            del words[0]
+        outer = next(within[:at] for at in range(len(within), -1, -1) if within[:at] in visited)
+        folders = visited.setdefault(within, visited[outer][:])
+        command = made[clause] = Command(
+            words=words,
+            folder=folders[-1],
+            inputs=clause.inputs,
+            outputs=clause.outputs,
+            appends=clause.appends,
+            heredoc=clause.heredoc,
+            feeder=made.get(clause.feeder),
+        )
+        commands.append(command)
+        if command.program in ("cd", "pushd", "popd"):
+            folders.append(_destination(command, folders, machine))
+        inner = [_script_run_by(command)] if command.program in _SHELLS else clause.substitutions
+        for script in inner if depth < _MAX_DEPTH else ():
+            commands += _commands(script, command.folder, machine, depth + 1)
+    return commands
+
+
+def _destination(command: Command, folders: list[str], machine: Machine) -> str:
+    target = machine.expand(command.words[-1] if command.words[1:] else "~")
     if command.program == "popd" or target == "-":
         return folders[-2:][0]
     # Where a variable leads is unknown, but it is not known to be in the workspace.
-    return "/" if "$" in target else os.path.normpath(os.path.join(folders[-1], target))
+    return "/" if "$" in target else posixpath.normpath(posixpath.join(folders[-1], target))
 
 
-def _scripts_in(command: Command) -> list[str]:
-    if command.program not in _SHELLS:
-        return command.substitutions
-    words = command.words
+def _script_run_by(shell: Command) -> str:
+    words = shell.words
     flags = [at for at, word in enumerate(words[:-1]) if word[:1] == "-" and "c" in word]
-    return [words[flags[0] + 1] if flags else command.heredoc or ""]
-
-
-def expand(word: str) -> str:
-    for home in ("~", "$HOME", "${HOME}"):
-        if word == home or word.startswith(f"{home}/"):
-            word = os.environ.get("HOME", "/") + word[len(home) :]
-    return usable_path(word.removeprefix("$PWD/").removeprefix("${PWD}/"))
+    return words[flags[0] + 1] if flags else shell.heredoc or ""
 
 
 def _is_prefix(word: str) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 _MAX_STEPS = 20_000
 
 
-class Command:
-    """One simple command, and the folder that it runs in."""
+class Clause:
+    """One simple command as it is written, filled in while the parser reads it."""
 
     def __init__(self) -> None:
         self.words: list[str] = []
@@ -14,16 +14,11 @@ class Command:
         self.appends = False
         self.inputs: list[str] = []
         self.heredoc: str | None = None
-        self.folder = ""
         # The command whose output is piped into this one.
-        self.feeder: Command | None = None
+        self.feeder: Clause | None = None
         # The subshells that it is in, and scripts inside its double quotes.
         self.subshells: tuple[int, ...] = ()
         self.substitutions: list[str] = []
-
-    @property
-    def program(self) -> str:
-        return self.words[0].rpartition("/")[2] if self.words else ""
 
 
 class Parser:
@@ -31,10 +26,10 @@ class Parser:
         self._script = script
         self._at = 0
         self._steps = 0
-        self._found = [Command()]
-        self._heredocs: list[tuple[Command, str]] = []
+        self._found = [Clause()]
+        self._heredocs: list[tuple[Clause, str]] = []
 
-    def commands(self) -> list[Command]:
+    def clauses(self) -> list[Clause]:
         script, found = self._script, self._found
         while self._at < len(script) and self._steps < _MAX_STEPS:
             self._steps += 1
@@ -55,7 +50,7 @@ class Parser:
 
     def _begin_command(self, separator: str) -> None:
         self._at += 1
-        last, command = self._found[-1], Command()
+        last, command = self._found[-1], Clause()
         self._found.append(command)
         command.subshells = last.subshells[:-1] if separator == ")" else last.subshells
         if separator == "(":
@@ -65,7 +60,7 @@ class Parser:
         elif separator == "\n":
             self._read_heredocs()
 
-    def _redirect(self, command: Command) -> None:
+    def _redirect(self, command: Clause) -> None:
         script, start = self._script, self._at
         while script[self._at : self._at + 1] in ("<", ">", "&", "|"):
             self._at += 1

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
+import posixpath
 
-from pathrule_hooks.clients.event import Change
-from pathrule_hooks.shell.script import expand
-from pathrule_hooks.shell.syntax import Command
+from pathrule_hooks.shell.changes import Change
+from pathrule_hooks.shell.machine import Machine
+from pathrule_hooks.shell.script import Command, Script
 
 _DELETERS = ("rm", "rmdir", "unlink", "shred", "trash")
 _COPIERS = ("cp", "mv", "ln", "install", "rsync")
@@ -14,42 +14,54 @@ _WRITERS = ("tee", "touch", "truncate")
 _IN_PLACE_EDITORS = ("sed", "perl", "ruby")
 
 
-def changes_in(commands: list[Command]) -> list[Change]:
+def changes_in(script: Script) -> list[Change]:
     changes: list[Change] = []
-    for command in commands:
+    machine = script.machine
+    for command in script.commands:
         old = "" if command.appends or "-a" in command.words else None
         outputs = command.outputs + (_names(command.words) if command.program in _WRITERS else [])
-        changes += [Change(_path(command, word), old, _text_of(command)) for word in outputs]
-        changes += _operations(command)
+        changes += [
+            Change(_path(machine, command, word), old, _text_of(command)) for word in outputs
+        ]
+        changes += _operations(machine, command)
     # A path with a variable in it could be anywhere.
     return [c for c in changes if not c.path.startswith("/dev/") and "/$" not in c.path]
 
 
-def _operations(command: Command) -> list[Change]:
+def _operations(machine: Machine, command: Command) -> list[Change]:
     words = command.words
     if command.program == "git" and "--cached" not in words:
         words = words[3:] if words[1:3] == ["-C", "."] else words[1:]
         words = words if words[:1] in (["rm"], ["mv"]) else []
     program, names = words[0].rpartition("/")[2] if words else "", _names(words)
     if program in _DELETERS:
-        return [Change(_path(command, name), None, None) for name in names]
+        return [Change(_path(machine, command, name), None, None) for name in names]
     if program == "find" and "-delete" in words and "-name" not in words:
-        return [Change(_path(command, name), None, None) for name in names[:1]]
+        return [Change(_path(machine, command, name), None, None) for name in names[:1]]
     if program in _COPIERS and len(names) > 1:
         target = names.pop(0 if "-t" in words[:2] else -1)
-        return _copies(command, names, _path(command, target), is_move=program == "mv")
+        return _copies(
+            machine, command, names, _path(machine, command, target), is_move=program == "mv"
+        )
     if program in _IN_PLACE_EDITORS and any(map(_asks_in_place, words)):
-        files = [name for name in names[1:] if "*" in name or os.path.lexists(_path(command, name))]
-        return [Change(_path(command, name), *_substitution(names[0])) for name in files]
+        files = [
+            name
+            for name in names[1:]
+            if "*" in name or machine.exists(_path(machine, command, name))
+        ]
+        return [Change(_path(machine, command, name), *_substitution(names[0])) for name in files]
     return []
 
 
-def _copies(command: Command, sources: list[str], target: str, is_move: bool) -> list[Change]:
+def _copies(
+    machine: Machine, command: Command, sources: list[str], target: str, is_move: bool
+) -> list[Change]:
     changes = []
-    for source in (_path(command, word) for word in sources):
-        inside = f"{target}/{os.path.basename(source)}"
-        changes.append(Change(inside if os.path.isdir(target) else target, "", ""))
-        changes[-1].origin = source
+    for source in (_path(machine, command, word) for word in sources):
+        inside = f"{target}/{posixpath.basename(source)}"
+        changes.append(
+            Change(inside if machine.is_folder(target) else target, "", "", origin=source)
+        )
         changes += [Change(source, None, None)] if is_move else []
     return changes
 
@@ -75,5 +87,5 @@ def _names(words: list[str]) -> list[str]:
     return [word for word in words[1:] if not word.startswith("-")]
 
 
-def _path(command: Command, word: str) -> str:
-    return os.path.normpath(os.path.join(command.folder, expand(word)))
+def _path(machine: Machine, command: Command, word: str) -> str:
+    return posixpath.normpath(posixpath.join(command.folder, machine.expand(word)))

@@ -11,11 +11,9 @@ import orjson
 
 from pathrule_hooks import __version__
 from pathrule_hooks.clients import event, settings
-from pathrule_hooks.clients.settings import Wiring
+from pathrule_hooks.clients.settings import Fault, Wiring
 from pathrule_hooks.clients.settings_file import Settings, SettingsFile
 
-NAME = event.CODEX
-TITLE = "Codex"
 PROGRAM = "codex"
 SERVER_TABLE = "mcp_servers"
 _TRUST = 'Start `codex` and trust the Pathrule hooks at "Hooks need review", or type /hooks.'
@@ -26,6 +24,7 @@ MATCHERS = {name: "" for name in event.EVENTS if name != event.AFTER_FAILED_TOOL
     event.AFTER_TOOL: "Bash|apply_patch",
 }
 _ASKING_SECONDS = 10
+_FEATURES_OFF = ("hooks", "shell_tool", "unified_exec", "view_image", "apps", "plugins")
 
 
 def folder() -> Path:
@@ -55,10 +54,9 @@ def remove(
     ]
 
 
-def faults(hooks: SettingsFile, config: SettingsFile) -> list[tuple[str, str]]:
-    """What stops registered hooks from running, each with its fix."""
+def faults(hooks: SettingsFile, config: SettingsFile) -> list[Fault]:
     if config.peek("features", "hooks") is False:
-        return [(f"{config.path} sets features.hooks = false", "Remove that setting.")]
+        return [Fault(f"{config.path} sets features.hooks = false", "Remove that setting.")]
     listing = list_hooks()
     if listing is None:
         waiting = _without_stored_trust(hooks, config)
@@ -66,11 +64,27 @@ def faults(hooks: SettingsFile, config: SettingsFile) -> list[tuple[str, str]]:
         ours = [hook for hook in listing.get("hooks", []) if settings.is_ours(hook)]
         if not ours and any(settings.our_hooks(hooks, name) for name in MATCHERS):
             cause = "; ".join(map(str, listing.get("warnings", []))) or "it lists none of ours"
-            return [(f"Codex does not load {hooks.path}: {cause}", "Fix that file.")]
+            return [Fault(f"Codex does not load {hooks.path}: {cause}", "Fix that file.")]
         waiting = sum(h.get("trustStatus") != "trusted" or not h.get("enabled") for h in ours)
     return (
-        [(f"{waiting} hooks are not trusted yet, so Codex skips them", _TRUST)] if waiting else []
+        [Fault(f"{waiting} hooks are not trusted yet, so Codex skips them", _TRUST)]
+        if waiting
+        else []
     )
+
+
+def headless_options() -> list[str]:
+    servers = SettingsFile.read(files()[1]).peek(SERVER_TABLE) or ()
+    overrides = [
+        *('web_search="disabled"', "agents.enabled=false", 'approval_policy="never"'),
+        *(f"features.{name}=false" for name in _FEATURES_OFF),
+        *(f"mcp_servers.{name}.enabled=false" for name in servers),
+    ]
+    # apply_patch has no switch, but the read-only sandbox refuses whatever it tries.
+    return [
+        *("exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"),
+        *(word for override in overrides for word in ("-c", override)),
+    ]
 
 
 def list_hooks() -> Settings | None:
@@ -108,8 +122,8 @@ def list_hooks() -> Settings | None:
 
 def _without_stored_trust(hooks: SettingsFile, config: SettingsFile) -> int:
     keys = [
-        f"{hooks.path}:{settings.snake_case(name)}:{group}:{at}"
+        f"{hooks.path}:{settings.snake_case(name)}:{hook.group}:{hook.position}"
         for name in MATCHERS
-        for group, at, _ in settings.our_hooks(hooks, name)
+        for hook in settings.our_hooks(hooks, name)
     ]
     return sum(not config.peek("hooks", "state", key, "trusted_hash") for key in keys)

@@ -4,11 +4,9 @@ import os
 from pathlib import Path
 
 from pathrule_hooks.clients import event, settings
-from pathrule_hooks.clients.settings import Wiring
+from pathrule_hooks.clients.settings import Fault, Wiring
 from pathrule_hooks.clients.settings_file import SettingsFile
 
-NAME = event.CLAUDE_CODE
-TITLE = "Claude Code"
 PROGRAM = "claude"
 SERVER_TABLE = "mcpServers"
 AFTER_INSTALL = ""
@@ -57,11 +55,17 @@ def remove(
     return []
 
 
-def faults(hooks: SettingsFile, _servers: SettingsFile) -> list[tuple[str, str]]:
-    """What stops registered hooks from running, each with its fix."""
+def faults(hooks: SettingsFile, _servers: SettingsFile) -> list[Fault]:
     if hooks.peek("disableAllHooks") is True:
-        return [(f"{hooks.path} sets disableAllHooks", "Remove that setting.")]
+        return [Fault(f"{hooks.path} sets disableAllHooks", "Remove that setting.")]
     return []
+
+
+def headless_options() -> list[str]:
+    return [
+        *("-p", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
+        *("--no-session-persistence", "--settings", '{"disableAllHooks": true}'),
+    ]
 
 
 def _permissions(wiring: Wiring) -> list[str]:

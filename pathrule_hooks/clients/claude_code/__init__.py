@@ -1,0 +1,64 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks.clients.client import (
+    NO_HISTORY,
+    PARENTS_HISTORY,
+    Client,
+)
+from pathrule_hooks.clients.client import RECORDED_HISTORY as RECORDED_HISTORY
+from pathrule_hooks.clients.event import (
+    SUBAGENT_START,
+    Event,
+    common_event,
+    text_at,
+)
+from pathrule_hooks.clients.event import TOOL_EVENTS as TOOL_EVENTS
+from pathrule_hooks.shell.machine import usable_path as usable_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.settings import Setup
+    from pathrule_hooks.clients.transcripts import Follower
+    from pathrule_hooks.fast.json import Json
+
+
+class ClaudeCode(Client):
+    name = "claude-code"
+    title = "Claude Code"
+    aliases = ("claude",)
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    hook_variables = ("CLAUDE_PROJECT_DIR",)
+    drops_unanswered = True
+
+    def read_event(self, payload: Json) -> Event:
+        is_located = os.path.isabs(text_at(payload, "cwd"))
+        start = os.environ.get("CLAUDE_PROJECT_DIR", "") if is_located else ""
+        return common_event(payload, text_at(payload, "prompt_id"), start)
+
+    def history_of(self, event: Event) -> int:
+        if event.name != SUBAGENT_START:
+            return super().history_of(event)
+        return PARENTS_HISTORY if event.payload.get("agent_type") == "fork" else NO_HISTORY
+
+    def read_call(self, event: Event) -> ToolCall:
+        from pathrule_hooks.clients.claude_code.tools import read_call
+
+        return read_call(event)
+
+    def follower(self, position: Json) -> Follower:
+        from pathrule_hooks.clients.claude_code.transcript import ClaudeCodeFollower
+
+        return ClaudeCodeFollower(position)
+
+    def setup(self) -> Setup:
+        from pathrule_hooks.clients.claude_code import setup
+
+        return setup
+
+
+CLIENT = ClaudeCode()

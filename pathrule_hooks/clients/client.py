@@ -1,0 +1,67 @@
+"""The Client seam: all that the rest of the package may ask about a client."""
+
+from __future__ import annotations
+
+from pathrule_hooks.clients.event import PROMPT, Answer, Event, common_event
+from pathrule_hooks.fast import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.settings import Setup
+    from pathrule_hooks.clients.transcripts import Follower
+    from pathrule_hooks.fast.json import Json
+
+# Where a new context's history comes from: nowhere, the main context, or its own transcript.
+NO_HISTORY, PARENTS_HISTORY, RECORDED_HISTORY = range(3)
+
+
+class Client:
+    """A client overrides what differs. Every hook loads this much, so methods import the rest."""
+
+    name: str
+    title: str
+    # Other names that `--client` takes.
+    aliases: tuple[str, ...] = ()
+    # The variable that tells an agent's shell commands their session.
+    session_variable = ""
+    # Variables that describe a running session, and would mislead a hook that we run ourselves.
+    hook_variables: tuple[str, ...] = ()
+    # The most that one hook may print. Output past 10,000 is mangled by the clients so far.
+    output_bytes = 9500
+    # Whether a prompt's context is lost when the model never answers that prompt.
+    drops_unanswered = False
+
+    def recognises(self, payload: Json) -> bool:
+        """Whether a payload that came without `--client` bears this client's marks."""
+        return False
+
+    def read_event(self, payload: Json) -> Event:
+        return common_event(payload)
+
+    def read_call(self, event: Event) -> ToolCall:
+        raise NotImplementedError
+
+    def envelope(self, event: Event, answer: Answer) -> str:
+        """What a hook prints. A strict client refuses the whole of it for one unknown key."""
+        if not (answer.notice or answer.denial) and (event.name == PROMPT or not answer.context):
+            return answer.context
+        specific = {"additionalContext": answer.context} if answer.context else {}
+        if answer.denial:
+            specific |= {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
+        output: Json = {"systemMessage": answer.notice} if answer.notice else {}
+        if specific:
+            output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
+        return json.dumps(output)
+
+    def history_of(self, event: Event) -> int:
+        """What a context that first shows itself with this event starts with."""
+        return RECORDED_HISTORY if event.source == "fork" else NO_HISTORY
+
+    def follower(self, position: Json) -> Follower | None:
+        """A reader of its transcripts. Without one, a rewind goes unnoticed."""
+        return None
+
+    def setup(self) -> Setup | None:
+        """How it is registered, diagnosed and asked a question. Never on the hook path."""
+        return None

@@ -1,0 +1,70 @@
+"""Codex."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks.clients.client import NO_HISTORY as NO_HISTORY
+from pathrule_hooks.clients.client import PARENTS_HISTORY as PARENTS_HISTORY
+from pathrule_hooks.clients.client import (
+    RECORDED_HISTORY,
+    Client,
+)
+from pathrule_hooks.clients.event import SUBAGENT_START, TOOL_EVENTS, Event, common_event, text_at
+from pathrule_hooks.shell.machine import usable_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.settings import Setup
+    from pathrule_hooks.clients.transcripts import Follower
+    from pathrule_hooks.fast.json import Json
+
+
+class Codex(Client):
+    name = "codex"
+    title = "Codex"
+    session_variable = "CODEX_SESSION_ID"
+
+    def recognises(self, payload: Json) -> bool:
+        return "turn_id" in payload or "/rollout-" in str(payload.get("transcript_path"))
+
+    def read_event(self, payload: Json) -> Event:
+        event = common_event(payload, text_at(payload, "turn_id"))
+        if event.name not in TOOL_EVENTS or not os.path.isabs(text_at(payload, "cwd")):
+            return event
+        start = usable_path(text_at(payload, "workspace_cwd")) or _own_folder_above(event.cwd)
+        return event.replace(start=start)
+
+    def history_of(self, event: Event) -> int:
+        # The payload does not say whether a subagent inherits, but its transcript does.
+        return RECORDED_HISTORY if event.name == SUBAGENT_START else super().history_of(event)
+
+    def read_call(self, event: Event) -> ToolCall:
+        from pathrule_hooks.clients.codex.tools import read_call
+
+        return read_call(event)
+
+    def follower(self, position: Json) -> Follower:
+        from pathrule_hooks.clients.codex.transcript import CodexFollower
+
+        return CodexFollower(position)
+
+    def setup(self) -> Setup:
+        from pathrule_hooks.clients.codex import setup
+
+        return setup
+
+
+def _own_folder_above(cwd: str) -> str:
+    """A tool's `cwd` follows the command, but the hook itself runs where the session started."""
+    from pathrule_hooks.knowledge.workspace import find_root, relative_to
+
+    try:
+        own = os.getcwd()
+    except OSError:
+        return ""
+    return own if relative_to(own, cwd) and find_root(own) else ""
+
+
+CLIENT = Codex()

@@ -1,0 +1,41 @@
+"""One question to the user's own client, with its tools and every hook off."""
+
+import os
+import signal
+import subprocess
+import tempfile
+
+from pathrule_hooks.clients.settings import Setup
+from pathrule_hooks.errors import PathruleError
+
+_SECONDS = 300
+
+
+def ask(setup: Setup, question: str, model: str | None) -> str:
+    command = [setup.PROGRAM, *setup.headless_options(), *(["--model", model] if model else [])]
+    # An empty folder, so that the repo's own instructions and settings play no part.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(
+            command,
+            cwd=folder,
+            env={**os.environ, "PATHRULE_DISABLE": "1"},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=True,
+        ) as process,
+    ):
+        try:
+            answer, complaint = process.communicate(question, _SECONDS)
+        except BaseException as error:
+            os.killpg(process.pid, signal.SIGKILL)
+            if isinstance(error, subprocess.TimeoutExpired):
+                raise PathruleError(f"{command[0]} gave no answer in {_SECONDS} s") from None
+            raise
+    if process.returncode:
+        cause = (complaint.strip() or answer.strip()).rpartition("\n")[2][:300]
+        raise PathruleError(f"{command[0]} failed: {cause}", "Check that it runs and is signed in.")
+    return answer

@@ -1,0 +1,25 @@
+"""What the person, not the model, should hear once in a session."""
+
+from __future__ import annotations
+
+from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.ledger.ledger import Ledger
+
+_PROBLEMS_SHOWN = 3
+_PROPOSALS = "proposals"
+
+
+def new_notices(scan: Scan, index: Index, ledger: Ledger) -> str:
+    told = ledger.state.notices
+    problems = [text for text in index.problems if fingerprint(text) not in told]
+    ledger.note_told([fingerprint(text) for text in problems])
+    lines = problems[:_PROBLEMS_SHOWN]
+    if problems[_PROBLEMS_SHOWN:]:
+        lines.append(f"{len(problems) - _PROBLEMS_SHOWN} more problems: run `pathrule check`.")
+    if _PROPOSALS not in told and (waiting := scan.count_proposals()):
+        ledger.note_told([_PROPOSALS])
+        subject = "1 proposal is" if waiting == 1 else f"{waiting} proposals are"
+        lines.append(f"{subject} waiting for you: run `pathrule review`.")
+    return "\n".join(f"Pathrule: {line}" for line in lines)
