@@ -1,13 +1,11 @@
 """Replacing imported sources with compiled output, where git can bring them back."""
 
-import os
-import re
 from pathlib import Path
 
 from pathrule_hooks.authoring.importing import KEPT, Outcome
+from pathrule_hooks.authoring.manifest import Manifest
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.formats import region
-from pathrule_hooks.formats.manifest import Manifest
 from pathrule_hooks.git import git, project_files
 from pathrule_hooks.knowledge.kinds import SKILL
 
@@ -20,10 +18,9 @@ def obstacle(outcome: Outcome, delivered: set[str]) -> str | None:
         return "not all of its text is delivered as knowledge"
     if source.instruction().kind == SKILL:
         return "the client loads a skill only when it is needed"
-    pulled_in = re.findall(r"(?:^|\s)@([\w./~-]*\w)", source.text()) * (file.name == "CLAUDE.md")
-    if any((file.parent / os.path.expanduser(name)).is_file() for name in pulled_in):
+    if source.pulls_in_files():
         return "it pulls in other files with @"
-    if _is_ignored(source.root, source.format.OWN_FILES[-1:]):
+    if _is_ignored(source.root, source.format.own_files[-1:]):
         return "git would ignore the files that replace it"
     others = (
         Path(source.root, path) for path in project_files(source.root) if path.endswith(".md")

@@ -12,7 +12,7 @@ from pathrule_hooks.knowledge.constraints import Constraint
 from pathrule_hooks.knowledge.front_matter import syntax
 from pathrule_hooks.knowledge.items import Item, load_all, parse_item
 from pathrule_hooks.knowledge.kinds import PATTERN
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.sources.homes import own_files, proposed_files
 from pathrule_hooks.knowledge.text import TextFile, read_text
 
 NEW = "new"
@@ -85,7 +85,7 @@ class Waiting:
 
     def _new_file(self) -> Path:
         kind, name = self.item.kind, proposals.target_name(self.root, self.item)
-        taken = {file.name.lower() for file in Scan(self.root).files() if file.kind == kind}
+        taken = {file.name.lower() for file in own_files(self.root).files() if file.kind == kind}
         return destinations.file_for(
             self.root, kind, destinations.free_name(self.root, kind, name, taken)
         )
@@ -111,9 +111,9 @@ class Waiting:
 
 
 def waiting_in(root: str | None, items: list[Item] | None = None) -> list[Waiting]:
-    items = load_all(Scan(root))[0] if items is None else items
+    items = load_all(own_files(root))[0] if items is None else items
     found = []
-    for proposal in load_all(Scan(root, proposed=True))[0]:
+    for proposal in load_all(proposed_files(root))[0]:
         target = _target_of(root, proposal, items)
         found.append(Waiting(root, proposal, CHANGE if target else NEW, target))
     for item in items:

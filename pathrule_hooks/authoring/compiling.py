@@ -4,14 +4,16 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from pathrule_hooks.authoring.compilation import Compilation
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast.atomic import save_user_file
-from pathrule_hooks.formats import claude_code, codex, region
-from pathrule_hooks.formats.output import MARKER, Compilation
-from pathrule_hooks.formats.sources import FORMATS, Format, is_compiled
+from pathrule_hooks.formats import region
+from pathrule_hooks.formats.format import Format
+from pathrule_hooks.formats.output import MARKER, is_compiled
+from pathrule_hooks.formats.registry import FORMATS
 from pathrule_hooks.knowledge.items import PRIORITIES, load_all
-from pathrule_hooks.knowledge.kinds import FINDING, KINDS, PREFERENCE
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.kinds import COMPILED, KIND, KINDS
+from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.workspace import is_inside
 
 
@@ -27,15 +29,17 @@ def compiled_before(root: str) -> list[Format]:
 
 
 def was_full(root: str) -> bool:
-    """Whether Claude Code's or Codex's present output has whole text."""
-    paths = [path for chosen in (claude_code, codex) for path in _existing(root, chosen)]
+    """Whether the present output for a tool with hooks has whole text."""
+    paths = [
+        path for chosen in FORMATS.values() if chosen.has_hooks for path in _existing(root, chosen)
+    ]
     ours = (Path(root, path).read_bytes().partition(MARKER.encode())[2] for path in paths)
     return any(b"\n## " in data.partition(region.END)[0] for data in ours)
 
 
 def gather(root: str, *, full: bool) -> Compilation:
-    items, problems = load_all(Scan(root))
-    shared = [item for item in items if item.is_approved and item.kind not in (FINDING, PREFERENCE)]
+    items, problems = load_all(own_files(root))
+    shared = [item for item in items if item.is_approved and COMPILED in KIND[item.kind].routes]
     shared.sort(
         key=lambda i: (KINDS.index(i.kind), not i.strict, PRIORITIES.index(i.priority), i.key)
     )
@@ -52,7 +56,7 @@ def plan(compilation: Compilation, formats: list[Format]) -> list[Edit]:
                 raise PathruleError(f"{path} leads out of the workspace", "Remove that symlink.")
             file = Path(root, path)
             old = file.read_bytes() if file.exists() else None
-            new = _new_content(path, old, wanted.get(path))
+            new = _new_content(chosen, path, old, wanted.get(path))
             if _plain(new) != _plain(old):
                 edits.append(Edit(path, new))
     return edits
@@ -70,8 +74,8 @@ def apply(root: str, edits: list[Edit]) -> None:
                 Path(root, folder).rmdir()
 
 
-def _new_content(path: str, old: bytes | None, text: str | None) -> bytes | None:
-    if path in codex.SHARED_FILES:
+def _new_content(chosen: Format, path: str, old: bytes | None, text: str | None) -> bytes | None:
+    if path in chosen.shared_files:
         own = old or b""
         return region.with_text(path, own, text) if text else region.without(path, own) or None
     if old is not None and not is_compiled(old):
@@ -81,8 +85,8 @@ def _new_content(path: str, old: bytes | None, text: str | None) -> bytes | None
 
 def _existing(root: str, chosen: Format) -> list[str]:
     """Files that hold this format's compiled output now."""
-    own = [file for pattern in chosen.OWN_FILES for file in Path(root).glob(pattern)]
-    shared = [Path(root, name) for name in codex.SHARED_FILES if chosen.NAME == codex.NAME]
+    own = [file for pattern in chosen.own_files for file in Path(root).glob(pattern)]
+    shared = [Path(root, name) for name in chosen.shared_files]
     found = [file for file in own if file.is_file() and is_compiled(file.read_bytes())]
     found += [file for file in shared if file.is_file() and region.is_in(file.read_bytes())]
     return [str(file.relative_to(root)) for file in found]

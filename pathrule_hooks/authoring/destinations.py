@@ -1,6 +1,7 @@
 """Where knowledge is written, and the lock that every writer takes."""
 
 import os
+from collections.abc import Container
 from pathlib import Path
 
 from pathrule_hooks import folders
@@ -28,10 +29,14 @@ def file_for(root: str | None, kind: str, name: str, *, proposed: bool = False) 
     return home_of(root, kind) / (PROPOSED if proposed else "") / FOLDERS[kind] / f"{name}.md"
 
 
-def free_name(root: str | None, kind: str, name: str, taken: set[str]) -> str:
-    """`name`, or `name-2` and so on when that belongs to another item or file."""
+def free_name(
+    root: str | None, kind: str, name: str, taken: set[str], own: Container[Path] = ()
+) -> str:
+    """`name`, or `name-2` and so on when that belongs to an item or file that is not in `own`."""
     candidate, number = name, 1
-    while candidate.lower() in taken or os.path.lexists(file_for(root, kind, candidate)):
+    while (file := file_for(root, kind, candidate)) not in own and (
+        candidate.lower() in taken or os.path.lexists(file)
+    ):
         number += 1
         candidate = f"{name}-{number}"
     return candidate

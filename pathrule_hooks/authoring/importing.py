@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from pathrule_hooks.authoring import destinations, editing, splitting
+from pathrule_hooks.authoring.manifest import Manifest
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.formats.manifest import Manifest
+from pathrule_hooks.formats.finding import InstructionFile, digest, find_sources
 from pathrule_hooks.formats.native import Instruction
-from pathrule_hooks.formats.sources import Source, digest, find_sources
 from pathrule_hooks.index.text.tokens import count_tokens
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import parse_item
 from pathrule_hooks.knowledge.kinds import MEMORY, SKILL
 from pathrule_hooks.knowledge.problems import Unreadable
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.text import heading_of, outside_fences, read_text
 from pathrule_hooks.selection.model import HOOK_BYTES
 
@@ -31,7 +31,7 @@ _MAX_TITLE = 120
 
 @dataclass
 class Outcome:
-    source: Source
+    source: InstructionFile
     state: str
     files: list[str] = field(default_factory=list)
     detail: str = ""
@@ -43,7 +43,7 @@ class Importer:
         self._dry_run = dry_run
         self._keep = keep
         self._manifest = Manifest(root)
-        scan = Scan(root)
+        scan = own_files(root)
         config = load_config(scan)
         self._tokens = max(min(config.prompt_tokens, config.tool_tokens) - _FRAME_TOKENS, 100)
         self._taken = {(file.kind, file.name.lower()) for file in scan.files()}
@@ -69,7 +69,7 @@ class Importer:
             self._manifest.save()
         return sorted(outcomes, key=lambda outcome: outcome.source.path)
 
-    def _import(self, source: Source) -> Outcome:
+    def _import(self, source: InstructionFile) -> Outcome:
         instruction, now = source.instruction(), digest(source.text())
         if not (instruction.body or instruction.summary):
             return Outcome(source, SKIPPED, detail="it has no text")
@@ -101,7 +101,9 @@ class Importer:
         old = next((path for path, entry in self.gone.items() if entry["digest"] == now), None)
         return {**self.gone.pop(old), "digest": ""} if old else {}
 
-    def _rewrite(self, source: Source, instruction: Instruction, old: list[str]) -> dict[str, str]:
+    def _rewrite(
+        self, source: InstructionFile, instruction: Instruction, old: list[str]
+    ) -> dict[str, str]:
         texts = {}
         own = {Path(self._root, file) for file in old}
         triggers = dict(map(_triggers_by_heading, own))
@@ -122,7 +124,7 @@ class Importer:
             file.unlink(missing_ok=True)
         return {str(file.relative_to(self._root)): _essence(text) for file, text in texts.items()}
 
-    def _parts(self, source: Source, whole: Instruction) -> list[Instruction]:
+    def _parts(self, source: InstructionFile, whole: Instruction) -> list[Instruction]:
         whole = replace(
             whole, name=editing.slug(whole.name), title=whole.title or _title(whole, source)
         )
@@ -150,14 +152,10 @@ class Importer:
         )
 
     def _file_for(self, part: Instruction, own: set[Path]) -> Path:
-        name, number = part.name, 1
-        while (file := destinations.file_for(self._root, part.kind, name)) not in own and (
-            (part.kind, name) in self._taken or file.exists()
-        ):
-            number += 1
-            name = f"{part.name}-{number}"
+        taken = {name for kind, name in self._taken if kind == part.kind}
+        name = destinations.free_name(self._root, part.kind, part.name, taken, own)
         self._taken.add((part.kind, name))
-        return file
+        return destinations.file_for(self._root, part.kind, name)
 
     def _digest_of(self, file: str) -> str:
         try:
@@ -184,7 +182,7 @@ def _heading_in(title: str) -> str:
     return re.sub(r".* \(\d+\): ", "", title)
 
 
-def _title(instruction: Instruction, source: Source) -> str:
+def _title(instruction: Instruction, source: InstructionFile) -> str:
     lines = instruction.body.split("\n")
     headings = (heading_of(line) for _, line in outside_fences(lines[:10]))
     described = instruction.summary.partition(". ")[0][:_MAX_TITLE]

@@ -11,13 +11,13 @@ from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.items import Item
 from pathrule_hooks.knowledge.kinds import FOLDERS, PERSONAL_KINDS, SHARED_KINDS
 from pathrule_hooks.knowledge.problems import Problem, shown_path
-from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.scope import Scope, has_wildcard, segments_of
+from pathrule_hooks.knowledge.sources.source import Listing
 
 _RENAMING_COMMITS = 300
 
 
-def ignored_files(scan: Scan) -> list[Problem]:
+def ignored_files(scan: Listing) -> list[Problem]:
     folders = ", ".join(f"{FOLDERS[kind]}/" for kind in SHARED_KINDS)
     message = f"it is not read. Knowledge is a .md file in {folders}."
     return [Problem(shown_path(scan.root, path), 0, message) for path in scan.ignored]

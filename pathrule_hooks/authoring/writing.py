@@ -20,8 +20,9 @@ from pathrule_hooks.knowledge.kinds import (
     SHARED_KINDS,
 )
 from pathrule_hooks.knowledge.problems import shown_path
-from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.scope import expand_braces, literal_start, spelled_out
+from pathrule_hooks.knowledge.sources.homes import own_files, proposed_files
+from pathrule_hooks.knowledge.sources.source import Listing
 from pathrule_hooks.knowledge.text import TextFile, read_text
 
 
@@ -38,7 +39,7 @@ class Written:
 def write(root: str | None, draft: Draft, *, by_person: bool) -> Written:
     drafts.tidy(draft, root)
     with destinations.writers_lock():
-        scan = Scan(root)
+        scan = own_files(root)
         items = load_all(scan)[0]
         existing = _find(draft, items)
         if existing and by_person:
@@ -75,9 +76,9 @@ def _find(draft: Draft, items: list[Item]) -> Item | None:
     return next((i for i in same_kind if i.title.casefold() == draft.title.casefold()), None)
 
 
-def _new_name(root: str | None, draft: Draft, scan: Scan) -> str:
+def _new_name(root: str | None, draft: Draft, scan: Listing) -> str:
     taken = {file.name.lower() for file in scan.files() if file.kind == draft.kind}
-    for waiting in load_all(Scan(root, proposed=True))[0]:
+    for waiting in load_all(proposed_files(root))[0]:
         name = proposals.target_name(root, waiting)
         is_revised = draft.name == name or waiting.title.casefold() == draft.title.casefold()
         if waiting.kind == draft.kind and is_revised and name.lower() not in taken:
@@ -87,7 +88,7 @@ def _new_name(root: str | None, draft: Draft, scan: Scan) -> str:
     return destinations.free_name(root, draft.kind, wanted, taken)
 
 
-def _needs_approval(item: Item, existing: Item | None, scan: Scan) -> bool:
+def _needs_approval(item: Item, existing: Item | None, scan: Listing) -> bool:
     if KIND[item.kind].approval == NO_WRITE:
         return False
     required = {*ALWAYS_APPROVED_BY_A_PERSON, *load_config(scan).require_approval}

@@ -23,8 +23,13 @@ STOP = "Stop"
 TOOL_EVENTS = (BEFORE_TOOL, AFTER_TOOL, AFTER_FAILED_TOOL)
 EVENTS = (SESSION_START, SUBAGENT_START, PROMPT, *TOOL_EVENTS, BEFORE_COMPACT, STOP)
 
-# What every client calls our MCP server.
+# What every client calls our MCP server and its tools.
 SERVER_NAME = "pathrule"
+READ_TOOL, CONTEXT_TOOL, WRITE_TOOL = (
+    "pathrule_read_memory",
+    "pathrule_get_context",
+    "pathrule_write",
+)
 
 
 class Event(Frozen):

@@ -3,15 +3,16 @@ import sys
 import click
 
 from pathrule_hooks.authoring import upkeep
+from pathrule_hooks.authoring.manifest import changed_sources
 from pathrule_hooks.commands.common import counted, json_option, print_json, printable, use_index
-from pathrule_hooks.formats.manifest import changed_sources
 from pathrule_hooks.guard.diffs import check_diff
 from pathrule_hooks.index.reader import Index
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import Item, load_all
 from pathrule_hooks.knowledge.kinds import SKILL
 from pathrule_hooks.knowledge.problems import Problem, shown_path
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.sources.homes import proposed_files
 from pathrule_hooks.knowledge.workspace import require_root
 from pathrule_hooks.selection.model import Budget
 from pathrule_hooks.selection.packing import is_too_large
@@ -46,7 +47,7 @@ def _check_knowledge(root: str) -> list[Problem]:
     scan = Scan(root)
     items, problems = load_all(scan)
     approved = [item for item in items if item.is_approved]
-    problems += load_all(Scan(root, proposed=True))[1] + load_config(scan).problems
+    problems += load_all(proposed_files(root))[1] + load_config(scan).problems
     problems += upkeep.ignored_files(scan) + upkeep.rot(root, approved) + changed_sources(root)
     problems += use_index(root, lambda index: _too_large(index, root, approved))
     return sorted(problems, key=lambda problem: (not problem.is_error, problem))

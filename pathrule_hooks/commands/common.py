@@ -11,7 +11,8 @@ import orjson
 from pathrule_hooks.clients.registry import all_clients
 from pathrule_hooks.index.fresh import open_complete, with_index
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.knowledge.scan import KnowledgeFile, Scan
+from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.knowledge.sources.source import KnowledgeFile
 
 Result = TypeVar("Result")
 Command = TypeVar("Command", bound=Callable[..., None])

@@ -3,15 +3,16 @@ import sys
 import click
 
 from pathrule_hooks.authoring import compiling, destinations
+from pathrule_hooks.authoring.compilation import Compilation
 from pathrule_hooks.commands.common import client_option
-from pathrule_hooks.formats.output import Compilation
-from pathrule_hooks.formats.sources import FORMATS, Format
+from pathrule_hooks.formats.format import Format
+from pathrule_hooks.formats.registry import FORMATS, HOOKED_TITLES
 from pathrule_hooks.knowledge.workspace import require_root
 
 
 @click.command("compile")
 @client_option(FORMATS, "Default: those compiled before, or else all.")
-@click.option("--full", is_flag=True, help="Whole text for Claude Code and Codex too.")
+@click.option("--full", is_flag=True, help=f"Whole text for {HOOKED_TITLES} too.")
 @click.option("--check", is_flag=True, help="Change nothing, and exit 1 if anything would change.")
 @click.option("--clean", is_flag=True, help="Remove all compiled output.")
 def command(names: list[str], full: bool, check: bool, clean: bool) -> None:

@@ -4,8 +4,8 @@ import click
 
 from pathrule_hooks.commands.common import json_option, path_option, print_json, use_index
 from pathrule_hooks.context.answers import NOTHING_APPLIES, requested_context
+from pathrule_hooks.context.locating import locate
 from pathrule_hooks.selection.block import render
-from pathrule_hooks.server.calls import Caller
 
 
 @click.command("context")
@@ -14,9 +14,9 @@ from pathrule_hooks.server.calls import Caller
 @json_option
 def command(intent: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> None:
     """Print what applies to a task, as pathrule_get_context does."""
-    root, cwd, focus = Caller(os.getcwd()).locate("", list(paths))
+    where = locate(os.getcwd(), "", list(paths))
     selection = use_index(
-        root, lambda ix: requested_context(ix, root, cwd, " ".join(intent), focus)
+        where.root, lambda index: requested_context(index, where, " ".join(intent))
     )
     if as_json:
         print_json(

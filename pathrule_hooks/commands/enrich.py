@@ -10,7 +10,7 @@ from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.install.registration import installable
 from pathrule_hooks.knowledge.items import Item, load_all
 from pathrule_hooks.knowledge.kinds import PERSONAL_KINDS
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.workspace import require_root
 
 
@@ -25,7 +25,7 @@ def command(names: list[str], model: str | None, batch_size: int, dry_run: bool)
     Each batch is saved as it arrives, so an interrupted run goes on where it stopped.
     """
     root = require_root()
-    items = load_all(Scan(root))[0]
+    items = load_all(own_files(root))[0]
     lacking = [
         i for i in items if i.is_approved and not i.triggers and i.kind not in PERSONAL_KINDS
     ]

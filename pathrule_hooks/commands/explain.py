@@ -10,15 +10,15 @@ from pathrule_hooks.commands.common import (
     print_table,
     use_index,
 )
+from pathrule_hooks.context.locating import locate
 from pathrule_hooks.context.tasks import hook_budget, make_task
 from pathrule_hooks.index.reader import Index
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.items import load_all
-from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.selection.block import render
 from pathrule_hooks.selection.explanation import LEFT_OUT, Reason, explain
 from pathrule_hooks.selection.model import PROMPT, WHOLE, Delivered
 from pathrule_hooks.selection.select import select
-from pathrule_hooks.server.calls import Caller
 
 _LEFT_OUT_SHOWN = 15
 
@@ -33,10 +33,11 @@ def command(prompt: str, paths: tuple[str, ...], everything: bool, as_json: bool
 
     The prompt is taken as the first of a session that has nothing yet.
     """
-    root, cwd, touched = Caller(os.getcwd()).locate("", list(paths))
+    where = locate(os.getcwd(), "", list(paths))
+    root = where.root
 
     def work(index: Index) -> tuple[list[str], list[Reason], dict[str, int]]:
-        task = make_task(index, PROMPT, root, cwd, prompt=prompt, touched=touched)
+        task = make_task(index, PROMPT, root, where.cwd, prompt=prompt, touched=where.paths)
         budget = hook_budget(index, task)
         selection = select(index, task, Delivered(), budget)
         entries = list(index.entries(row.id for row in index.titles()).values())

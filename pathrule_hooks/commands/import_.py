@@ -14,10 +14,9 @@ from pathrule_hooks.authoring.importing import (
 )
 from pathrule_hooks.commands import compile as compile_command
 from pathrule_hooks.commands.common import counted, printable
-from pathrule_hooks.formats import claude_code, codex
-from pathrule_hooks.formats.sources import FORMATS
+from pathrule_hooks.formats.registry import FORMATS, hooked_readers
 from pathrule_hooks.knowledge.items import load_all
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.workspace import require_root
 
 
@@ -68,7 +67,7 @@ def _result(outcome: Outcome) -> str:
 
 def _adopt(root: str, imported: list[Outcome], dry_run: bool) -> list[Outcome]:
     """Returns the sources that stay."""
-    delivered = {item.file for item in load_all(Scan(root))[0] if item.is_approved}
+    delivered = {item.file for item in load_all(own_files(root))[0] if item.is_approved}
     if dry_run:
         delivered |= {f"{root}/{f}" for o in imported if o.state != UNCHANGED for f in o.files}
     full = compiling.was_full(root)
@@ -78,7 +77,7 @@ def _adopt(root: str, imported: list[Outcome], dry_run: bool) -> list[Outcome]:
         click.echo(f"kept      {path}: {obstacle}" if obstacle else f"adopted   {path}")
         if not obstacle and not dry_run:
             adopting.adopt(outcome)
-    names = {outcome.source.format.NAME for outcome, obstacle in obstacles if not obstacle}
+    names = {outcome.source.format.name for outcome, obstacle in obstacles if not obstacle}
     if names and not dry_run:
         compile_command.run(
             compiling.gather(root, full=full),
@@ -88,13 +87,10 @@ def _adopt(root: str, imported: list[Outcome], dry_run: bool) -> list[Outcome]:
 
 
 def _warn_of_twice(outcomes: list[Outcome], has_adopted: bool) -> None:
-    has_claude_md = any(outcome.source.path.endswith("CLAUDE.md") for outcome in outcomes)
     by_readers: dict[str, list[str]] = {}
+    all_paths = [outcome.source.path for outcome in outcomes]
     for source in (outcome.source for outcome in outcomes):
-        readers = source.format.TITLE
-        if source.path.endswith("AGENTS.md") and not has_claude_md:
-            readers += f" and {claude_code.TITLE}"
-        if source.format.NAME in (claude_code.NAME, codex.NAME):
+        if readers := hooked_readers(source.path, source.format.name, all_paths):
             by_readers.setdefault(readers, []).append(source.path)
     for readers, paths in by_readers.items():
         click.echo(f"With the hooks on, {readers} will load these twice: {', '.join(paths)}")

@@ -8,7 +8,7 @@ from pathrule_hooks.authoring import destinations
 from pathrule_hooks.commands import import_
 from pathrule_hooks.commands.common import counted
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.formats.sources import find_sources
+from pathrule_hooks.formats.finding import find_sources
 from pathrule_hooks.git import project_files
 from pathrule_hooks.knowledge.kinds import CONFIG, FOLDERS, HOME, MEMORY, PROPOSED, RULE
 from pathrule_hooks.knowledge.workspace import find_root, git_root, holds_knowledge

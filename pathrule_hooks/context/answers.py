@@ -2,6 +2,7 @@
 
 import difflib
 
+from pathrule_hooks.context.locating import Location
 from pathrule_hooks.context.tasks import make_task
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.reader import Index, Listed
@@ -19,10 +20,10 @@ _PART_LABEL_BYTES = 200
 _QUOTED_NAME = 200
 
 
-def requested_context(index: Index, root: str, cwd: str, intent: str, paths: list[str]) -> AgentIR:
+def requested_context(index: Index, where: Location, intent: str) -> AgentIR:
     """The hooks' selection with a larger budget, and with findings."""
-    _hide_stale_findings(index, root)
-    task = make_task(index, REQUEST, root, cwd, prompt=intent, touched=paths)
+    _hide_stale_findings(index, where.root)
+    task = make_task(index, REQUEST, where.root, where.cwd, prompt=intent, touched=where.paths)
     budget = Budget(max(_REQUEST_TOKENS, index.prompt_tokens), MAX_ANSWER_BYTES)
     return select(index, task, Delivered(), budget)
 

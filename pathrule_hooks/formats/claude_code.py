@@ -1,18 +1,17 @@
 """Claude Code: `.claude/rules`, CLAUDE.md and `.claude/skills`."""
 
 from pathrule_hooks.formats import native
+from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import WORKSPACE, Compilation, quoted_list, with_header
 
-NAME = "claude-code"
-TITLE = "Claude Code"
 # Never a CLAUDE.md, which would stop Claude Code from reading AGENTS.md.
-OWN_FILES = (".claude/rules/pathrule/*.md",)
+_OWN_FILES = (".claude/rules/pathrule/*.md",)
 
 _RULE = r"\.claude/rules/.+\.md"
 _SKILL = r"\.claude/skills/[^/]+/SKILL\.md"
 _MEMORY_FILE = r"(?:\.claude/)?CLAUDE\.md"
-SOURCES = f"{_RULE}|{_SKILL}|{_MEMORY_FILE}"
+_PATHS = f"{_RULE}|{_SKILL}|{_MEMORY_FILE}"
 
 
 def read(path: str, folder: str, text: str) -> Instruction:
@@ -27,12 +26,17 @@ def read(path: str, folder: str, text: str) -> Instruction:
 def compile_files(compilation: Compilation) -> dict[str, str]:
     groups = compilation.groups()
     files = {
-        f".claude/rules/pathrule/{name}.md": with_header(
-            quoted_list("paths", globs), compilation.text(items, whole=compilation.full)
+        f".claude/rules/pathrule/{group.name}.md": with_header(
+            quoted_list("paths", group.globs), compilation.text(group.items, whole=compilation.full)
         )
-        for name, globs, items in groups
+        for group in groups
     }
     if groups:
         pointer = "This team's knowledge is in `.pathrule/`. It is listed as you reach its paths."
         files.setdefault(f".claude/rules/pathrule/{WORKSPACE}.md", with_header([], pointer))
     return files
+
+
+FORMAT = Format(
+    "claude-code", "Claude Code", _PATHS, read, compile_files, _OWN_FILES, has_hooks=True
+)

@@ -3,18 +3,16 @@
 from pathlib import Path
 
 from pathrule_hooks.formats import native, region
+from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import Compilation
 from pathrule_hooks.git import project_files
 
-NAME = "codex"
-TITLE = "Codex"
-OWN_FILES = ()
 # Codex reads the override in place of its sibling, and nothing below the working folder.
-SHARED_FILES = ("AGENTS.override.md", "AGENTS.md")
+_SHARED_FILES = ("AGENTS.override.md", "AGENTS.md")
 
 _SKILL = r"\.(?:agents|codex)/skills/[^/]+/SKILL\.md"
-SOURCES = rf"{_SKILL}|AGENTS(?:\.override)?\.md"
+_PATHS = rf"{_SKILL}|AGENTS(?:\.override)?\.md"
 
 _ALL_FILES_BYTES = 32 * 1024
 _INDEX_BYTES = 4095
@@ -30,7 +28,7 @@ def compile_files(compilation: Compilation) -> dict[str, str]:
     if not compilation.items:
         return {}
     root = Path(compilation.root)
-    name = SHARED_FILES[0] if (root / SHARED_FILES[0]).is_file() else SHARED_FILES[1]
+    name = _SHARED_FILES[0] if (root / _SHARED_FILES[0]).is_file() else _SHARED_FILES[1]
     room = _ALL_FILES_BYTES - _longest_chain(root)
     room = room if compilation.full else min(room, _INDEX_BYTES)
     room -= region.OVERHEAD
@@ -47,8 +45,8 @@ def compile_files(compilation: Compilation) -> dict[str, str]:
 def _longest_chain(root: Path) -> int:
     """The most bytes of people's own text that Codex loads from any one folder."""
     sizes: dict[Path, int] = {}
-    for path in [*map(Path, project_files(str(root))), *map(Path, SHARED_FILES)]:
-        if path.name in SHARED_FILES and (root / path).is_file():
+    for path in [*map(Path, project_files(str(root))), *map(Path, _SHARED_FILES)]:
+        if path.name in _SHARED_FILES and (root / path).is_file():
             own = len(region.without(str(path), (root / path).read_bytes())) + len("\n\n")
             sizes[path.parent] = max(sizes.get(path.parent, 0), own)
     chains = (sum(sizes.get(up, 0) for up in (folder, *folder.parents)) for folder in sizes)
@@ -58,3 +56,8 @@ def _longest_chain(root: Path) -> int:
 def _size(text: str) -> int:
     """Bytes, even if every line were to end in CRLF."""
     return len(text.encode()) + text.count("\n")
+
+
+FORMAT = Format(
+    "codex", "Codex", _PATHS, read, compile_files, shared_files=_SHARED_FILES, has_hooks=True
+)

@@ -1,13 +1,12 @@
 """GitHub Copilot: `.github/instructions` and `.github/copilot-instructions.md`."""
 
 from pathrule_hooks.formats import native
+from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import Compilation, with_header
 
-NAME = "copilot"
-TITLE = "Copilot"
-OWN_FILES = (".github/instructions/pathrule-*.instructions.md",)
-SOURCES = r"\.github/instructions/.+\.instructions\.md|\.github/copilot-instructions\.md"
+_OWN_FILES = (".github/instructions/pathrule-*.instructions.md",)
+_PATHS = r"\.github/instructions/.+\.instructions\.md|\.github/copilot-instructions\.md"
 
 
 def read(path: str, folder: str, text: str) -> Instruction:
@@ -18,8 +17,12 @@ def read(path: str, folder: str, text: str) -> Instruction:
 
 def compile_files(compilation: Compilation) -> dict[str, str]:
     return {
-        f".github/instructions/pathrule-{name}.instructions.md": with_header(
-            [f'applyTo: "{",".join(globs) or "**"}"'], compilation.text(items, whole=True)
+        f".github/instructions/pathrule-{group.name}.instructions.md": with_header(
+            [f'applyTo: "{",".join(group.globs) or "**"}"'],
+            compilation.text(group.items, whole=True),
         )
-        for name, globs, items in compilation.groups()
+        for group in compilation.groups()
     }
+
+
+FORMAT = Format("copilot", "Copilot", _PATHS, read, compile_files, _OWN_FILES)

@@ -1,13 +1,12 @@
 """Cursor: `.cursor/rules/*.mdc` and `.cursorrules`."""
 
 from pathrule_hooks.formats import native
+from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import Compilation, with_header
 
-NAME = "cursor"
-TITLE = "Cursor"
-OWN_FILES = (".cursor/rules/pathrule-*.mdc",)
-SOURCES = r"\.cursor/rules/.+\.mdc?|\.cursorrules"
+_OWN_FILES = (".cursor/rules/pathrule-*.mdc",)
+_PATHS = r"\.cursor/rules/.+\.mdc?|\.cursorrules"
 
 
 def read(path: str, folder: str, text: str) -> Instruction:
@@ -22,13 +21,16 @@ def read(path: str, folder: str, text: str) -> Instruction:
 def compile_files(compilation: Compilation) -> dict[str, str]:
     # Cursor's own reader wants the globs unquoted and joined by bare commas.
     return {
-        f".cursor/rules/pathrule-{name}.mdc": with_header(
+        f".cursor/rules/pathrule-{group.name}.mdc": with_header(
             [
                 "description: Team knowledge from Pathrule",
-                f"globs: {','.join(globs)}".rstrip(),
-                f"alwaysApply: {'false' if globs else 'true'}",
+                f"globs: {','.join(group.globs)}".rstrip(),
+                f"alwaysApply: {'false' if group.globs else 'true'}",
             ],
-            compilation.text(items, whole=True),
+            compilation.text(group.items, whole=True),
         )
-        for name, globs, items in compilation.groups()
+        for group in compilation.groups()
     }
+
+
+FORMAT = Format("cursor", "Cursor", _PATHS, read, compile_files, _OWN_FILES)

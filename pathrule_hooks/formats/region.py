@@ -24,8 +24,14 @@ def with_text(path: str, data: bytes, text: str) -> bytes:
     return data + (newline if data else b"") + ours + newline
 
 
-def without(path: str, data: bytes) -> bytes:
-    span = _span(path, data)
+def without(path: str, data: bytes, *, strict: bool = True) -> bytes:
+    """A person's own bytes. Unless `strict`, broken markers leave all of them there."""
+    try:
+        span = _span(path, data)
+    except PathruleError:
+        if strict:
+            raise
+        return data
     if span is None:
         return data
     before, after = data[: span[0]], re.sub(rb"\A\r?\n", b"", data[span[1] :])

@@ -4,14 +4,13 @@ import os
 from dataclasses import replace
 
 from pathrule_hooks.formats import native
+from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import Compilation, quoted_list, with_header
 from pathrule_hooks.knowledge.kinds import MEMORY
 
-NAME = "windsurf"
-TITLE = "Windsurf"
-OWN_FILES = (".devin/rules/pathrule-*.md", ".windsurf/rules/pathrule-*.md")
-SOURCES = r"\.(?:devin|windsurf)/rules/.+\.md|\.windsurfrules"
+_OWN_FILES = (".devin/rules/pathrule-*.md", ".windsurf/rules/pathrule-*.md")
+_PATHS = r"\.(?:devin|windsurf)/rules/.+\.md|\.windsurfrules"
 
 _MAX_CHARACTERS = 12_000
 
@@ -31,14 +30,20 @@ def compile_files(compilation: Compilation) -> dict[str, str]:
     # Every version reads `.windsurf`, and only newer ones read `.devin`.
     folder = ".devin" if os.path.isdir(f"{compilation.root}/.devin/rules") else ".windsurf"
     files = {}
-    for name, globs, items in compilation.groups():
-        fields = [f"trigger: {'glob' if globs else 'always_on'}", *quoted_list("globs", globs)]
+    for group in compilation.groups():
+        fields = [
+            f"trigger: {'glob' if group.globs else 'always_on'}",
+            *quoted_list("globs", group.globs),
+        ]
         room = _MAX_CHARACTERS - _length(with_header(fields, ""))
-        text = compilation.text(items, whole=True, room=room, size=_length)
-        files[f"{folder}/rules/pathrule-{name}.md"] = with_header(fields, text)
+        text = compilation.text(group.items, whole=True, room=room, size=_length)
+        files[f"{folder}/rules/pathrule-{group.name}.md"] = with_header(fields, text)
     return files
 
 
 def _length(text: str) -> int:
     """Characters as JavaScript counts them."""
     return len(text.encode("utf-16-le")) // 2
+
+
+FORMAT = Format("windsurf", "Windsurf", _PATHS, read, compile_files, _OWN_FILES)

@@ -9,7 +9,7 @@ from pathrule_hooks.clients.event import Answer
 from pathrule_hooks.guard.protection import bypass_in
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.scope import segments_of
 from pathrule_hooks.knowledge.workspace import relative_to, root_for
 

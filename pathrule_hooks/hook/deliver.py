@@ -10,7 +10,7 @@ from pathrule_hooks.context.tasks import hook_budget, make_task
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.workspace import root_for
 from pathrule_hooks.ledger.ledger import Ledger
 from pathrule_hooks.ledger.opening import OpenLedger

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.knowledge.sources.homes import proposed_files
 from pathrule_hooks.ledger.ledger import Ledger
 
 _PROBLEMS_SHOWN = 3
@@ -18,7 +19,7 @@ def new_notices(scan: Scan, index: Index, ledger: Ledger) -> str:
     lines = problems[:_PROBLEMS_SHOWN]
     if problems[_PROBLEMS_SHOWN:]:
         lines.append(f"{len(problems) - _PROBLEMS_SHOWN} more problems: run `pathrule check`.")
-    if _PROPOSALS not in told and (waiting := scan.count_proposals()):
+    if _PROPOSALS not in told and (waiting := len(proposed_files(scan.root).files())):
         ledger.note_told([_PROPOSALS])
         subject = "1 proposal is" if waiting == 1 else f"{waiting} proposals are"
         lines.append(f"{subject} waiting for you: run `pathrule review`.")

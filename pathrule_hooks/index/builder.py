@@ -12,12 +12,13 @@ from typing import NamedTuple
 from pathrule_hooks.index import tables
 from pathrule_hooks.index.reader import FORMAT, Index, IndexDamaged, connect, unpack
 from pathrule_hooks.index.records import Record, make_record
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.index.text.languages import ENGLISH
 from pathrule_hooks.index.text.tokens import count_tokens
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import skipped_problems, try_load
 from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE, RULE
-from pathrule_hooks.knowledge.scan import KnowledgeFile, Scan
+from pathrule_hooks.knowledge.sources.source import KnowledgeFile
 
 Progress = Callable[[list[KnowledgeFile]], Iterable[KnowledgeFile]]
 

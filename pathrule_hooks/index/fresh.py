@@ -7,7 +7,7 @@ import time
 
 from pathrule_hooks.fast.locks import Lock
 from pathrule_hooks.index.reader import Index, IndexDamaged, connect, index_path, vocabulary_path
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.stamps import stamp_of
 
 TYPE_CHECKING = False

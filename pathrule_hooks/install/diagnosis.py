@@ -22,12 +22,12 @@ from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.hook.launch import is_disabled
 from pathrule_hooks.index.reader import index_path
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.index.text.tokens import has_vocabulary
 from pathrule_hooks.install import launchers
 from pathrule_hooks.install.registration import client_titles, found_clients, installable
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import load_all
-from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.knowledge.workspace import find_root
 from pathrule_hooks.ledger.store import SessionStore
 

@@ -13,10 +13,9 @@ from pathlib import Path
 
 import pathrule_hooks
 from pathrule_hooks import folders
-from pathrule_hooks.clients.event import SESSION_START
+from pathrule_hooks.clients.event import CONTEXT_TOOL, READ_TOOL, SESSION_START
 from pathrule_hooks.clients.settings import LAUNCHERS, Wiring, snake_case
 from pathrule_hooks.fast.atomic import save_user_file
-from pathrule_hooks.server.tools import READ_TOOLS
 
 _PACKAGE = Path(pathrule_hooks.__file__).parent
 # Isolated, without `site`, and with UTF-8 file names whatever the locale.
@@ -42,7 +41,7 @@ def wiring(client: str) -> Wiring:
     return Wiring(
         hook_command=partial(_hook_command, client),
         server=_arguments("mcp_server"),
-        read_tools=[tool["name"] for tool in READ_TOOLS],
+        read_tools=[READ_TOOL, CONTEXT_TOOL],
     )
 
 

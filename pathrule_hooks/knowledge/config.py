@@ -12,7 +12,7 @@ from pathrule_hooks import folders
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.kinds import MEMORY, SKILL, kind_named
 from pathrule_hooks.knowledge.problems import Problem, Unreadable, shown_path
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.knowledge.sources.source import Listing
 from pathrule_hooks.knowledge.text import read_text
 
 MIN_TOKENS = 200
@@ -36,7 +36,7 @@ class Config:
     problems: list[Problem] = field(default_factory=list)
 
 
-def load_config(scan: Scan) -> Config:
+def load_config(scan: Listing) -> Config:
     """Read the workspace's file, then the user's, whose budget wins."""
     config = Config()
     for path in scan.configs:

@@ -9,7 +9,7 @@ from pathrule_hooks.knowledge.front_matter.keys import known_fields
 from pathrule_hooks.knowledge.front_matter.syntax import Field
 from pathrule_hooks.knowledge.kinds import FINDING, PATTERN, RULE
 from pathrule_hooks.knowledge.problems import Problem, Unreadable, shown_path
-from pathrule_hooks.knowledge.scan import KnowledgeFile, Scan
+from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Listing
 from pathrule_hooks.knowledge.text import heading_of, one_line, outside_fences, read_text
 
 PRIORITIES = ("high", "medium", "low")
@@ -34,6 +34,8 @@ class Item:
     files: tuple[tuple[str, str], ...] = ()
     source: str = ""
     file: str = ""
+    # For an item that is read in place: its file, from the root.
+    read_from: str = ""
     # Lines that were understood in part; the item still works.
     faults: tuple[Unreadable, ...] = field(default=(), compare=False)
 
@@ -50,7 +52,7 @@ class Item:
         return [found for found in self.constraints if found.status == "active"]
 
 
-def load_all(scan: Scan) -> tuple[list[Item], list[Problem]]:
+def load_all(scan: Listing) -> tuple[list[Item], list[Problem]]:
     """Every item that can be read, whatever its status, and all that is wrong with the files."""
     items, problems = [], skipped_problems(scan)
     for file in scan.files():
@@ -60,17 +62,16 @@ def load_all(scan: Scan) -> tuple[list[Item], list[Problem]]:
     return items, problems
 
 
-def skipped_problems(scan: Scan) -> list[Problem]:
+def skipped_problems(scan: Listing) -> list[Problem]:
     return [
-        Problem(shown_path(scan.root, path), 0, f"withheld: it {cause}.", is_error=True)
-        for path, cause in scan.skipped
+        Problem(shown_path(scan.root, found.path), 0, f"withheld: it {found.cause}.", True)
+        for found in scan.skipped
     ]
 
 
 def try_load(file: KnowledgeFile, root: str | None) -> tuple[Item | None, list[Problem]]:
-    name = os.fsencode(file.name).decode(errors="replace")
     try:
-        item = parse_item(file.kind, one_line(name), read_text(file.path).text, file.path)
+        item = file.source.load(file)
     except Unreadable as error:
         shown = shown_path(root, file.path)
         return None, [Problem(shown, error.line, f"withheld: {error}", is_error=True)]
@@ -78,6 +79,11 @@ def try_load(file: KnowledgeFile, root: str | None) -> tuple[Item | None, list[P
         Problem(shown_path(root, file.path), fault.line, str(fault), is_error=True)
         for fault in item.faults
     ]
+
+
+def read_item(file: KnowledgeFile) -> Item:
+    name = os.fsencode(file.name).decode(errors="replace")
+    return parse_item(file.kind, one_line(name), read_text(file.path).text, file.path)
 
 
 def parse_item(kind: str, name: str, text: str, file: str = "") -> Item:

@@ -1,19 +1,20 @@
 """Carrying out a tool call, for either transport."""
 
-import os
 from collections.abc import Callable
 
 from pathrule_hooks.authoring import drafts, writing
+from pathrule_hooks.clients.event import CONTEXT_TOOL, READ_TOOL, WRITE_TOOL
 from pathrule_hooks.context import answers
+from pathrule_hooks.context.locating import Location, locate, locate_remotely
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.fresh import open_complete, with_index
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.constraints import TYPES, Constraint
 from pathrule_hooks.knowledge.kinds import KINDS, PERSONAL_KINDS, kind_named
 from pathrule_hooks.knowledge.problems import shown_path
-from pathrule_hooks.knowledge.scan import Scan
-from pathrule_hooks.knowledge.workspace import find_root, relative_to, require_root, root_for
+from pathrule_hooks.knowledge.workspace import find_root
 from pathrule_hooks.selection.block import render
-from pathrule_hooks.server.tools import CONTEXT, READ, WRITE, Json
+from pathrule_hooks.server.tools import Json
 
 
 class Caller:
@@ -22,16 +23,13 @@ class Caller:
     def __init__(self, start: str) -> None:
         self.start = start
         self.handlers: dict[str, Callable[[Caller, Json], str]] = {
-            READ: _read,
-            CONTEXT: _context,
-            WRITE: _write,
+            READ_TOOL: _read,
+            CONTEXT_TOOL: _context,
+            WRITE_TOOL: _write,
         }
 
-    def locate(self, cwd: str, paths: list[str]) -> tuple[str, str, list[str]]:
-        """The workspace, the working folder and the paths, all absolute."""
-        working = os.path.normpath(os.path.join(self.start, cwd))
-        root = root_for(working, require_root(self.start))
-        return root, working, [_resolve(path, working, root) for path in paths]
+    def locate(self, cwd: str, paths: list[str]) -> Location:
+        return locate(self.start, cwd, paths)
 
     def scan(self, root: str) -> Scan:
         return Scan(root)
@@ -53,17 +51,11 @@ class RemoteCaller(Caller):
 
     def __init__(self, root: str, scan: Callable[[], Scan]) -> None:
         super().__init__(root)
-        del self.handlers[WRITE]
+        del self.handlers[WRITE_TOOL]
         self._scan = scan
 
-    def locate(self, cwd: str, paths: list[str]) -> tuple[str, str, list[str]]:
-        root = self.start
-        working = os.path.normpath(os.path.join(root, cwd))
-        if relative_to(root, working) is None:
-            # The caller's own checkout: its paths mean the same files in ours.
-            paths = [os.path.relpath(p, working) if os.path.isabs(p) else p for p in paths]
-            working = root
-        return root, working, [_resolve(path, working, root) for path in paths]
+    def locate(self, cwd: str, paths: list[str]) -> Location:
+        return locate_remotely(self.start, cwd, paths)
 
     def scan(self, root: str) -> Scan:
         return self._scan()
@@ -73,7 +65,7 @@ def _read(caller: Caller, arguments: Json) -> str:
     name = _text(arguments, "name") or _text(arguments, "id") or _text(arguments, "memory_id")
     if not name:
         raise PathruleError("no item was named", "Pass `name`.")
-    root = caller.locate(_text(arguments, "cwd"), [])[0]
+    root = caller.locate(_text(arguments, "cwd"), []).root
     parts = answers.in_parts(
         with_index(
             caller.scan(root),
@@ -91,12 +83,12 @@ def _read(caller: Caller, arguments: Json) -> str:
 
 
 def _context(caller: Caller, arguments: Json) -> str:
-    root, cwd, paths = caller.locate(_text(arguments, "cwd"), _texts(arguments, "paths") or [])
+    where = caller.locate(_text(arguments, "cwd"), _texts(arguments, "paths") or [])
     intent = _text(arguments, "user_intent")
     selection = with_index(
-        caller.scan(root),
+        caller.scan(where.root),
         open_complete,
-        lambda index: answers.requested_context(index, root, cwd, intent, paths),
+        lambda index: answers.requested_context(index, where, intent),
     )
     return render(selection) or answers.NOTHING_APPLIES
 
@@ -104,7 +96,7 @@ def _context(caller: Caller, arguments: Json) -> str:
 def _write(caller: Caller, arguments: Json) -> str:
     draft = _draft(arguments)
     needs_root = draft.kind not in PERSONAL_KINDS or find_root(caller.start) is not None
-    root = caller.locate(_text(arguments, "cwd"), [])[0] if needs_root else None
+    root = caller.locate(_text(arguments, "cwd"), []).root if needs_root else None
     written = writing.write(root, draft, by_person=False)
     key = written.item.key
     if written.is_unchanged:
@@ -149,15 +141,6 @@ def _constraint(given: object) -> Constraint:
             "a constraint forbids exactly one thing", f"Give it one of {', '.join(TYPES)}."
         )
     return Constraint(chosen[0], _text(given, chosen[0]), _text(given, "message"))
-
-
-def _resolve(path: str, working: str, root: str) -> str:
-    """From the working folder, unless only the root has its first part, as in `/api/billing`."""
-    own, first = os.path.join(working, path), path.lstrip("/").partition("/")[0]
-    is_own = relative_to(root, own) is not None and (
-        path.startswith("/") or os.path.lexists(f"{working}/{first}")
-    )
-    return f"{root}/{path}" if not is_own and os.path.lexists(f"{root}/{first}") else own
 
 
 def _text(arguments: Json, key: str) -> str:

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from pathrule_hooks import __version__
 from pathrule_hooks.clients.event import SERVER_NAME
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge.scan import Scan
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.workspace import holds_knowledge
 from pathrule_hooks.server.calls import RemoteCaller
 from pathrule_hooks.server.tools import READ_TOOLS, REMOTE_INSTRUCTIONS

@@ -2,20 +2,18 @@
 
 from typing import Any
 
+from pathrule_hooks.clients.event import CONTEXT_TOOL, READ_TOOL, WRITE_TOOL
 from pathrule_hooks.knowledge.kinds import KINDS
 
 Json = dict[str, Any]
 
-READ = "pathrule_read_memory"
-CONTEXT = "pathrule_get_context"
-WRITE = "pathrule_write"
 
 _READING = (
-    f"This team's rules and memories. {READ} returns one in full by name. "
-    f"{CONTEXT} returns what applies to a task or to paths."
+    f"This team's rules and memories. {READ_TOOL} returns one in full by name. "
+    f"{CONTEXT_TOOL} returns what applies to a task or to paths."
 )
-INSTRUCTIONS = f"{_READING} {WRITE} records something that later sessions should know."
-REMOTE_INSTRUCTIONS = f"{_READING} Call {CONTEXT} before you start a task."
+INSTRUCTIONS = f"{_READING} {WRITE_TOOL} records something that later sessions should know."
+REMOTE_INSTRUCTIONS = f"{_READING} Call {CONTEXT_TOOL} before you start a task."
 
 
 def _text(description: str, *choices: str) -> Json:
@@ -32,7 +30,7 @@ def _tool(name: str, description: str, properties: Json, *required: str) -> Json
         "description": description,
         "inputSchema": {"type": "object", "properties": properties, "required": list(required)},
         "annotations": {
-            "readOnlyHint": name != WRITE,
+            "readOnlyHint": name != WRITE_TOOL,
             "destructiveHint": False,
             "openWorldHint": False,
         },
@@ -52,7 +50,7 @@ _CONSTRAINT = {
 
 READ_TOOLS = [
     _tool(
-        READ,
+        READ_TOOL,
         "Return the full text of one rule, correction, memory, skill, pattern or finding. "
         "Use it for anything that a <pathrule-...> block lists only by name.",
         {
@@ -64,7 +62,7 @@ READ_TOOLS = [
         },
     ),
     _tool(
-        CONTEXT,
+        CONTEXT_TOOL,
         "Return the team's rules, corrections, memories and findings that apply to a task "
         "or to some paths, with the titles of related ones.",
         {
@@ -77,7 +75,7 @@ READ_TOOLS = [
 TOOLS = [
     *READ_TOOLS,
     _tool(
-        WRITE,
+        WRITE_TOOL,
         "Record knowledge for later sessions, or change an item. Write one lasting fact that the "
         "code does not make obvious, and never a credential. Rules, corrections, patterns, "
         "preferences and changes wait for a person to approve them.",

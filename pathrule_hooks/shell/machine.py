@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from os import fsdecode
-
 from pathrule_hooks.fast.frozen import Frozen
 
 TYPE_CHECKING = False
@@ -26,4 +24,4 @@ class Machine(Frozen):
 def usable_path(path: str) -> str:
     """The same path, without what the file system's functions would raise on."""
     path = path.replace("\0", "")
-    return path if path.isascii() else fsdecode(path.encode("utf-8", "replace"))
+    return path if path.isascii() else path.encode("utf-8", "replace").decode()

@@ -8,9 +8,9 @@ import pytest
 
 from pathrule_hooks.index import builder
 from pathrule_hooks.index.fresh import open_complete
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.index.text import tokens
 from pathrule_hooks.knowledge import stamps
-from pathrule_hooks.knowledge.scan import Scan
 from tests.index.vocabulary import install_vocabulary
 
 

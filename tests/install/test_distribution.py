@@ -30,7 +30,7 @@ def source(user):
         shutil.copytree(
             CHECKOUT / name, copy.root / name, ignore=shutil.ignore_patterns("__pycache__")
         )
-    for name in ("pyproject.toml", "README.md", "install.sh"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "install.sh"):
         shutil.copy(CHECKOUT / name, copy.root)
     copy.git("init", "-q")
     copy.commit()

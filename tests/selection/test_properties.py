@@ -7,8 +7,8 @@ import pytest
 
 from pathrule_hooks.context.tasks import make_task
 from pathrule_hooks.index.fresh import open_complete
+from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.index.text.tokens import count_tokens
-from pathrule_hooks.knowledge.scan import Scan
 from pathrule_hooks.selection.block import render
 from pathrule_hooks.selection.model import PROMPT, REFILL, START, TOOL, WHOLE, Budget, Delivered
 from pathrule_hooks.selection.select import select

@@ -7,7 +7,7 @@ import orjson
 
 from pathrule_hooks.authoring import destinations
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.formats.sources import Source, digest, find_sources
+from pathrule_hooks.formats.finding import InstructionFile, digest, find_sources
 from pathrule_hooks.knowledge.kinds import HOME, IMPORTS
 from pathrule_hooks.knowledge.problems import Problem, Unreadable
 from pathrule_hooks.knowledge.text import read_text
@@ -28,7 +28,7 @@ class Manifest:
         if not is_sound:
             raise PathruleError(f"{HOME}/{IMPORTS} is damaged", "Restore it from git.")
 
-    def gone(self, sources: list[Source]) -> list[str]:
+    def gone(self, sources: list[InstructionFile]) -> list[str]:
         return sorted(self.sources.keys() - {source.path for source in sources})
 
     def save(self) -> None:

@@ -1,0 +1,1 @@
+"""Where items come from, and how to tell that they have changed."""
