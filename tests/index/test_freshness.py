@@ -105,7 +105,7 @@ def test_a_build_that_runs_out_of_time_has_rules_first(in_process):
     partial = builder.Builder(Scan(str(in_process.root)), "0:signature", "/nonexistent")
     partial.parse(seconds=0)
     index = partial.in_memory()
-    assert [key for _, key, _ in index.titles()] == ["rule/b"] and index.signature != "0:signature"
+    assert [row.key for row in index.titles()] == ["rule/b"] and index.signature != "0:signature"
 
 
 def test_tokens_are_counted_by_tiktoken_once_the_vocabulary_is_there(in_process):
