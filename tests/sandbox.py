@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import uuid
@@ -11,6 +12,11 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent.parent
 PROGRAMS = Path(sys.executable).parent
 CLIENTS = ("claude-code", "codex")
+
+
+def pip_variables():
+    needed = re.compile(r"PIP_|UV_|SSL_|REQUESTS_CA|CURL_CA|(?i:(https?|no)_proxy)")
+    return {name: value for name, value in os.environ.items() if needed.match(name)}
 
 
 def front_matter(body, **fields):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from pathrule_hooks.selection.model import Members, Postings
 
-FORMAT = f"1/{__version__}"
+FORMAT = f"2/{__version__}"
 _KEYS_PER_QUERY = 500
 
 
