@@ -1,38 +1,30 @@
 """Working out which instruction files should change, and changing them."""
 
-import contextlib
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
 
 from pathrule_hooks.authoring.compilation import Compilation
+from pathrule_hooks.authoring.journal import Edit
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.formats import region
+from pathrule_hooks.formats.finding import real_text_file
 from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.output import MARKER, is_compiled
-from pathrule_hooks.formats.registry import FORMATS
+from pathrule_hooks.formats.registry import COMPILED_FORMATS
 from pathrule_hooks.knowledge.items import PRIORITIES, load_all
-from pathrule_hooks.knowledge.kinds import COMPILED, KIND, KINDS
+from pathrule_hooks.knowledge.kinds import COMPILED, HOME, KIND, KINDS
+from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.workspace import is_inside
 
 
-@dataclass(frozen=True)
-class Edit:
-    path: str
-    # None removes the file.
-    data: bytes | None
-
-
 def compiled_before(root: str) -> list[Format]:
-    return [found for found in FORMATS.values() if _existing(root, found)]
+    return [found for found in COMPILED_FORMATS.values() if _existing(root, found)]
 
 
-def was_full(root: str) -> bool:
+def was_full(root: str, formats: Iterable[Format]) -> bool:
     """Whether the present output for a tool with hooks has whole text."""
-    paths = [
-        path for chosen in FORMATS.values() if chosen.has_hooks for path in _existing(root, chosen)
-    ]
+    paths = [path for chosen in formats if chosen.has_hooks for path in _existing(root, chosen)]
     ours = (Path(root, path).read_bytes().partition(MARKER.encode())[2] for path in paths)
     return any(b"\n## " in data.partition(region.END)[0] for data in ours)
 
@@ -50,28 +42,34 @@ def plan(compilation: Compilation, formats: list[Format]) -> list[Edit]:
     """Every edit is worked out before any is made, so a refusal leaves all as it was."""
     root, edits = compilation.root, []
     for chosen in formats:
-        wanted = chosen.compile_files(compilation)
+        wanted = chosen.compile_files(compilation) if chosen.compile_files else {}
         for path in sorted({*wanted, *_existing(root, chosen)}):
             if not is_inside(root, f"{root}/{path}"):
                 raise PathruleError(f"{path} leads out of the workspace", "Remove that symlink.")
+            if not real_text_file(root, path):
+                raise PathruleError(f"{path} leads to no instruction file", "Remove that symlink.")
             file = Path(root, path)
             old = file.read_bytes() if file.exists() else None
             new = _new_content(chosen, path, old, wanted.get(path))
             if _plain(new) != _plain(old):
-                edits.append(Edit(path, new))
+                # What a link leads to is emptied, and the link stays.
+                edits.append(Edit(path, new or (b"" if file.is_symlink() else None)))
     return edits
 
 
-def apply(root: str, edits: list[Edit]) -> None:
-    for edit in edits:
-        file = Path(root, edit.path)
-        if edit.data is not None or file.is_symlink():
-            save_user_file(file, edit.data or b"")
+def out_of_date(root: str) -> list[Problem]:
+    """Compiled output that no longer says what the knowledge does."""
+    problems = []
+    for chosen in compiled_before(root):
+        full = was_full(root, [chosen])
+        fix = f"Run `pathrule compile --client {chosen.name}{' --full' * full}`."
+        try:
+            edits = plan(gather(root, full=full), [chosen])
+        except PathruleError as error:
+            problems.append(Problem(HOME, 0, f"it cannot be compiled: {error}"))
             continue
-        file.unlink()
-        with contextlib.suppress(OSError):
-            for folder in Path(edit.path).parents[:-1]:
-                Path(root, folder).rmdir()
+        problems += [Problem(e.path, 0, f"its compiled text is out of date. {fix}") for e in edits]
+    return problems
 
 
 def _new_content(chosen: Format, path: str, old: bytes | None, text: str | None) -> bytes | None:

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pathrule_hooks.authoring import destinations, editing, splitting
-from pathrule_hooks.authoring.manifest import Manifest
+from pathrule_hooks.authoring import destinations, editing, journal, splitting
+from pathrule_hooks.authoring.journal import Edit
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.formats.finding import InstructionFile, digest, find_sources
-from pathrule_hooks.formats.native import Instruction
+from pathrule_hooks.formats.finding import InstructionFile, find_sources
+from pathrule_hooks.formats.manifest import Manifest, copy_digest, digest, edited_copies
+from pathrule_hooks.formats.native import EXCLUDED, Instruction
 from pathrule_hooks.index.text.tokens import count_tokens
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import parse_item
-from pathrule_hooks.knowledge.kinds import MEMORY, SKILL
+from pathrule_hooks.knowledge.kinds import HOME, IMPORTS, MEMORY, SKILL
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.text import heading_of, outside_fences, read_text
@@ -48,14 +49,14 @@ class Importer:
         self._tokens = max(min(config.prompt_tokens, config.tool_tokens) - _FRAME_TOKENS, 100)
         self._taken = {(file.kind, file.name.lower()) for file in scan.files()}
         self._seen: dict[tuple[object, ...], Outcome] = {}
+        self._edits: list[Edit] = []
         # Records of sources that are no longer there. Their items stay.
         self.gone: dict[str, Any] = {}
 
     def run(self) -> list[Outcome]:
         outcomes, sources = [], find_sources(self._root)
-        known = self._manifest.sources
+        known, as_read = self._manifest.sources, dict(self._manifest.sources)
         self.gone = {path: known.pop(path) for path in self._manifest.gone(sources)}
-        had_gone = bool(self.gone)
         # Of two sources with the same text, the one that has been imported stays the original.
         for source in sorted(sources, key=lambda source: source.path not in known):
             try:
@@ -65,21 +66,23 @@ class Importer:
                     f"line {error.line}: " if isinstance(error, Unreadable) and error.line else ""
                 )
                 outcomes.append(Outcome(source, FAILED, detail=f"{line}{error}"))
-        if had_gone and not self._dry_run:
-            self._manifest.save()
+        if (self._edits or known != as_read) and not self._dry_run:
+            journal.apply(self._root, [*self._edits, manifest_edit(self._manifest)])
         return sorted(outcomes, key=lambda outcome: outcome.source.path)
 
     def _import(self, source: InstructionFile) -> Outcome:
         instruction, now = source.instruction(), digest(source.text())
         if not (instruction.body or instruction.summary):
             return Outcome(source, SKIPPED, detail="it has no text")
+        if instruction.withheld == EXCLUDED:
+            return Outcome(source, SKIPPED, detail="`excludeAgent` keeps it from coding agents")
         before = self._manifest.sources.get(source.path) or self._renamed_from(now)
         written: dict[str, str] = before.get("files", {})
         said = (instruction.kind, instruction.paths, instruction.body or instruction.summary)
         twin = self._seen.setdefault(said, Outcome(source, SKIPPED))
         if twin.source != source and not written:
             return Outcome(source, SKIPPED, twin.files, f"the same as {twin.source.path}")
-        edited = [file for file, known in written.items() if self._digest_of(file) != known]
+        edited = edited_copies(self._root, written)
         if before.get("digest") == now and not (edited and self._keep == KEEP_SOURCE):
             state = KEPT if before.get("kept") else UNCHANGED
         elif edited and self._keep is None:
@@ -90,9 +93,7 @@ class Importer:
             state = UPDATED if before else IMPORTED
             written = self._rewrite(source, instruction, list(written))
         entry = {"digest": now, "files": written, **({"kept": True} if state == KEPT else {})}
-        if entry != self._manifest.sources.get(source.path) and not self._dry_run:
-            self._manifest.sources[source.path] = entry
-            self._manifest.save()
+        self._manifest.sources[source.path] = entry
         twin.files = list(written) if twin.source == source else twin.files
         return Outcome(source, state, list(written))
 
@@ -118,11 +119,10 @@ class Importer:
             }
             texts[file] = editing.compose(fields, part.body, part.other_fields)
             parse_item(part.kind, file.stem, texts[file])
-        for file, text in () if self._dry_run else texts.items():
-            destinations.save(self._root, file, text.encode())
-        for file in () if self._dry_run else own - texts.keys():
-            file.unlink(missing_ok=True)
-        return {str(file.relative_to(self._root)): _essence(text) for file, text in texts.items()}
+        written = {str(file.relative_to(self._root)): text for file, text in texts.items()}
+        self._edits += [Edit(file, text.encode()) for file, text in written.items()]
+        self._edits += [Edit(file, None) for file in old if file not in written]
+        return {file: copy_digest(text) for file, text in written.items()}
 
     def _parts(self, source: InstructionFile, whole: Instruction) -> list[Instruction]:
         whole = replace(
@@ -157,16 +157,9 @@ class Importer:
         self._taken.add((part.kind, name))
         return destinations.file_for(self._root, part.kind, name)
 
-    def _digest_of(self, file: str) -> str:
-        try:
-            return _essence(read_text(Path(self._root, file)).text)
-        except Unreadable:
-            return ""
 
-
-def _essence(text: str) -> str:
-    """Adding triggers is no edit: they are carried over to the next import."""
-    return digest(editing.set_field(text, "triggers", ()))
+def manifest_edit(manifest: Manifest) -> Edit:
+    return Edit(f"{HOME}/{IMPORTS}", manifest.encode())
 
 
 def _triggers_by_heading(file: Path) -> tuple[str, tuple[str, ...]]:

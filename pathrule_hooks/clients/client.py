@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.clients.event import PROMPT, Answer, Event, common_event
+from pathrule_hooks.clients.event import PROMPT, Answer, Event, common_event, text_at
 from pathrule_hooks.fast import json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
+
     from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.loading import Loader
     from pathrule_hooks.clients.settings import Setup
     from pathrule_hooks.clients.transcripts import Follower
     from pathrule_hooks.fast.json import Json
@@ -54,6 +57,10 @@ class Client:
             output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
         return json.dumps(output)
 
+    def shown_by(self, event: Event) -> str:
+        """The text that the tool call has shown to the model."""
+        return text_at(event.payload, "tool_response")
+
     def history_of(self, event: Event) -> int:
         """What a context that first shows itself with this event starts with."""
         return RECORDED_HISTORY if event.source == "fork" else NO_HISTORY
@@ -61,6 +68,12 @@ class Client:
     def follower(self, position: Json) -> Follower | None:
         """A reader of its transcripts. Without one, a rewind goes unnoticed."""
         return None
+
+    def loader(self, start: str, has: Container[str] = ()) -> Loader:
+        """What it loads by itself."""
+        from pathrule_hooks.clients.loading import Loader
+
+        return Loader(start, has)
 
     def setup(self) -> Setup | None:
         """How it is registered, diagnosed and asked a question. Never on the hook path."""

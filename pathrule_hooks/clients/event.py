@@ -17,11 +17,16 @@ PROMPT = "UserPromptSubmit"
 BEFORE_TOOL = "PreToolUse"
 AFTER_TOOL = "PostToolUse"
 AFTER_FAILED_TOOL = "PostToolUseFailure"
+AFTER_TOOL_BATCH = "PostToolBatch"
 BEFORE_COMPACT = "PreCompact"
 STOP = "Stop"
 
-TOOL_EVENTS = (BEFORE_TOOL, AFTER_TOOL, AFTER_FAILED_TOOL)
+TOOL_EVENTS = (BEFORE_TOOL, AFTER_TOOL, AFTER_FAILED_TOOL, AFTER_TOOL_BATCH)
 EVENTS = (SESSION_START, SUBAGENT_START, PROMPT, *TOOL_EVENTS, BEFORE_COMPACT, STOP)
+
+# A further hook starts only while a session's folder has such a file: the first for a prompt, and
+# the second, which is an ending, after a batch of tool calls.
+MANY_RULES_FLAG, OVERFLOW_FLAG = "many-rules", ".overflow"
 
 # What every client calls our MCP server and its tools.
 SERVER_NAME = "pathrule"
@@ -56,6 +61,27 @@ class Answer(Frozen):
     notice: str = ""
     # Why the tool call may not run.
     denial: str = ""
+
+
+class Carrier(Frozen):
+    """Which of an event's hooks this is. Together they carry more than one may print."""
+
+    number: int = 0
+    count: int = 1
+    # What this hook may print, where its registration raises the client's limit.
+    output_bytes: int = 0
+
+    def arguments(self) -> list[str]:
+        shared = (
+            ["--carrier", f"{self.number}/{self.count}"] if self.number or self.count > 1 else []
+        )
+        return shared + (["--output-bytes", str(self.output_bytes)] if self.output_bytes else [])
+
+
+def carrier_in(arguments: list[str]) -> Carrier:
+    given = dict(zip(arguments, arguments[1:], strict=False))  # noqa: RUF007
+    number, _, count = given.get("--carrier", "0/1").partition("/")
+    return Carrier(int(number), int(count), int(given.get("--output-bytes", 0)))
 
 
 def common_event(payload: Json, turn: str = "", start: str = "") -> Event:

@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from pathrule_hooks.clients.event import SERVER_NAME
+from pathrule_hooks.clients.event import SERVER_NAME, Carrier
 from pathrule_hooks.clients.settings_file import Settings, SettingsFile
 
 # Every command of ours runs from this folder, wherever the user's data lives.
@@ -16,10 +16,23 @@ HOOK_SECONDS = 15
 
 
 @dataclass(frozen=True)
-class Wiring:
-    """What gets registered: a shell command for each event, and the MCP server's arguments."""
+class Hook:
+    """One hook of ours, as a client wants it registered."""
 
-    hook_command: Callable[[str], str]
+    event: str
+    matcher: str = ""
+    carrier: Carrier = field(default_factory=Carrier)
+    # A glob in the session's folder. Unless it matches, the shell does not even start Python.
+    flag: str = ""
+    # More keys of its definition.
+    options: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """What gets registered: a shell command for each hook, and the MCP server's arguments."""
+
+    hook_command: Callable[[Hook], str]
     server: list[str]
     read_tools: list[str]
 
@@ -47,9 +60,9 @@ class Setup(Protocol):
     PROGRAM: str
     SERVER_TABLE: str
     AFTER_INSTALL: str
-    MATCHERS: dict[str, str]
 
     def folder(self) -> Path: ...
+    def hooks_for(self, file: SettingsFile, /) -> list[Hook]: ...
     def files(self) -> tuple[Path, Path]: ...
     def add(self, hooks: SettingsFile, servers: SettingsFile, wiring: Wiring, /) -> list[str]: ...
     def remove(
@@ -78,35 +91,43 @@ def is_ours(entry: object) -> bool:
 
 
 def our_hooks(file: SettingsFile, event: str) -> list[PlacedHook]:
-    return [found for found in _hooks(file, event) if is_ours(found.definition)]
+    return [found for found in all_hooks(file, event) if is_ours(found.definition)]
 
 
-def add_hooks(file: SettingsFile, matchers: Mapping[str, str], wiring: Wiring) -> None:
+def by_event(hooks: list[Hook]) -> dict[str, list[Hook]]:
+    return {one.event: [hook for hook in hooks if hook.event == one.event] for one in hooks}
+
+
+def add_hooks(file: SettingsFile, hooks: list[Hook], wiring: Wiring) -> None:
     """Append, or update in place: Codex trusts a hook by its position."""
-    for event, matcher in matchers.items():
-        groups = file.part("hooks", event, empty=[])
-        hook = {"type": "command", "command": wiring.hook_command(event), "timeout": HOOK_SECONDS}
-        placed = our_hooks(file, event)
-        if not placed:
-            groups.append({**({"matcher": matcher} if matcher else {}), "hooks": [hook]})
-            continue
-        group = placed[0].group
-        placed[0].definition.update(hook)
-        if matcher and len(groups[group]["hooks"]) == 1:
-            groups[group]["matcher"] = matcher
+    for event, wanted in by_event(hooks).items():
+        groups, placed = file.part("hooks", event, empty=[]), our_hooks(file, event)
+        for at, hook in enumerate(wanted):
+            definition = {"type": "command", "command": wiring.hook_command(hook)}
+            entry = {**definition, "timeout": HOOK_SECONDS, **hook.options}
+            if at >= len(placed):
+                groups.append(
+                    {**({"matcher": hook.matcher} if hook.matcher else {}), "hooks": [entry]}
+                )
+                continue
+            placed[at].definition.update(entry)
+            if hook.matcher and len(groups[placed[at].group]["hooks"]) == 1:
+                groups[placed[at].group]["matcher"] = hook.matcher
 
 
 def remove_hooks(file: SettingsFile, original: SettingsFile) -> list[str]:
     """Take ours out. Returns the events where another tool's hook has moved as a result."""
     shifted = []
     for event in list(file.peek("hooks") or ()):
-        before = [(h.group, h.position) for h in _hooks(file, event) if not is_ours(h.definition)]
+        before = [
+            (h.group, h.position) for h in all_hooks(file, event) if not is_ours(h.definition)
+        ]
         placed, groups = our_hooks(file, event), file.peek("hooks", event)
         for hook in reversed(placed):
             del groups[hook.group]["hooks"][hook.position]
             if not groups[hook.group]["hooks"]:
                 del groups[hook.group]
-        if before != [(hook.group, hook.position) for hook in _hooks(file, event)]:
+        if before != [(hook.group, hook.position) for hook in all_hooks(file, event)]:
             shifted.append(event)
         if placed:
             file.prune(original, "hooks", event)
@@ -132,7 +153,7 @@ def remove_server(file: SettingsFile, original: SettingsFile, table: str) -> Non
             file.prune(original, table)
 
 
-def _hooks(file: SettingsFile, event: str) -> list[PlacedHook]:
+def all_hooks(file: SettingsFile, event: str) -> list[PlacedHook]:
     groups = file.peek("hooks", event)
     return [
         PlacedHook(position, at, hook)

@@ -89,6 +89,11 @@ def block_fingerprint(text: str) -> str:
     return fingerprint(text.strip())
 
 
+def turn_mark(turn: str) -> str:
+    """Stands where a block's fingerprint does, for what lasts as long as a turn is in context."""
+    return f"turn {turn}"
+
+
 def string_after(line: bytes, key: bytes) -> str | None:
     """A short field without parsing the line: "" when it is not a string, None when absent."""
     at = line.find(key)

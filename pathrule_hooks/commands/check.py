@@ -3,18 +3,20 @@ import sys
 import click
 
 from pathrule_hooks.authoring import upkeep
-from pathrule_hooks.authoring.manifest import changed_sources
+from pathrule_hooks.authoring.compiling import out_of_date
 from pathrule_hooks.commands.common import counted, json_option, print_json, printable, use_index
+from pathrule_hooks.context.tasks import hook_budget
+from pathrule_hooks.formats.manifest import changed_sources
 from pathrule_hooks.guard.diffs import check_diff
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.index.scan import full_scan
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import Item, load_all
-from pathrule_hooks.knowledge.kinds import SKILL
+from pathrule_hooks.knowledge.kinds import RULE, SKILL
 from pathrule_hooks.knowledge.problems import Problem, shown_path
 from pathrule_hooks.knowledge.sources.homes import proposed_files
 from pathrule_hooks.knowledge.workspace import require_root
-from pathrule_hooks.selection.model import Budget
+from pathrule_hooks.selection.model import PROMPT, Task
 from pathrule_hooks.selection.packing import is_too_large
 
 
@@ -44,18 +46,24 @@ def command(staged: bool, ref: str | None, strict: bool, as_json: bool) -> None:
 
 
 def _check_knowledge(root: str) -> list[Problem]:
-    scan = Scan(root)
+    scan = full_scan(root)
     items, problems = load_all(scan)
     approved = [item for item in items if item.is_approved]
     problems += load_all(proposed_files(root))[1] + load_config(scan).problems
-    problems += upkeep.ignored_files(scan) + upkeep.rot(root, approved) + changed_sources(root)
+    problems += upkeep.ignored_files(scan) + upkeep.rot(root, approved)
+    live = {item.read_from for item in items}
+    problems += [p for p in changed_sources(root) if p.file not in live] + out_of_date(root)
     problems += use_index(root, lambda index: _too_large(index, root, approved))
     return sorted(problems, key=lambda problem: (not problem.is_error, problem))
 
 
 def _too_large(index: Index, root: str, items: list[Item]) -> list[Problem]:
-    budget = Budget(index.prompt_tokens)
-    entries = index.entries_by_key(item.key for item in items if item.kind != SKILL)
+    budget = hook_budget(index, Task(PROMPT, ()))
+    entries = index.entries_by_key(
+        item.key
+        for item in items
+        if item.kind == RULE or not (item.kind == SKILL or item.read_from)
+    )
     return [
         Problem(
             shown_path(root, item.file),

@@ -13,14 +13,17 @@ from pathrule_hooks.commands.common import (
 from pathrule_hooks.context.locating import locate
 from pathrule_hooks.context.tasks import hook_budget, make_task
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.index.scan import full_scan
 from pathrule_hooks.knowledge.items import load_all
 from pathrule_hooks.selection.block import render
+from pathrule_hooks.selection.delivered import Delivered
 from pathrule_hooks.selection.explanation import LEFT_OUT, Reason, explain
-from pathrule_hooks.selection.model import PROMPT, WHOLE, Delivered
+from pathrule_hooks.selection.model import HOOK_BYTES, PROMPT, TITLE
 from pathrule_hooks.selection.select import select
 
 _LEFT_OUT_SHOWN = 15
+# What the hooks of one event can print between them.
+_ALL_OUTPUTS = 4 * HOOK_BYTES
 
 
 @click.command("explain")
@@ -31,21 +34,23 @@ _LEFT_OUT_SHOWN = 15
 def command(prompt: str, paths: tuple[str, ...], everything: bool, as_json: bool) -> None:
     """Show why each item would go whole, by title or not at all.
 
-    The prompt is taken as the first of a session that has nothing yet.
+    The prompt is taken as the first of a session that has nothing yet, not even what its client
+    would load.
     """
     where = locate(os.getcwd(), "", list(paths))
     root = where.root
 
     def work(index: Index) -> tuple[list[str], list[Reason], dict[str, int]]:
         task = make_task(index, PROMPT, root, where.cwd, prompt=prompt, touched=where.paths)
-        budget = hook_budget(index, task)
+        budget = hook_budget(index, task, _ALL_OUTPUTS)
         selection = select(index, task, Delivered(), budget)
         entries = list(index.entries(row.id for row in index.titles()).values())
         spent: Counter[str] = Counter()
         for part in selection.parts:
-            spent[part.section if part.form == WHOLE else "titles"] += part.tokens
+            spent[part.section if part.form != TITLE else "titles"] += part.tokens
         spent["framing"] = selection.tokens - spent.total()
         totals = {"used": selection.tokens, "limit": budget.tokens}
+        totals["rule_limit"] = budget.rule_tokens or 0
         totals |= {"bytes": len(render(selection).encode()), "byte_limit": budget.size}
         focus = [place.path or "/" for place in task.focus]
         return focus, explain(index, entries, task, budget, selection), totals | spent
@@ -67,12 +72,15 @@ def command(prompt: str, paths: tuple[str, ...], everything: bool, as_json: bool
     used, limit, size, ceiling = (
         budget.pop(key) for key in ("used", "limit", "bytes", "byte_limit")
     )
+    rule_limit = budget.pop("rule_limit")
     shares = ", ".join(f"{name} {tokens:,}" for name, tokens in budget.items())
     click.echo(f"\nBudget: {used:,} of {limit:,} tokens ({shares}); {size:,} of {ceiling:,} bytes")
+    if rule_limit:
+        click.echo(f"Rules are paid for from {rule_limit:,} tokens of their own.")
 
 
 def _withheld(root: str) -> list[Reason]:
-    items, problems = load_all(Scan(root))
+    items, problems = load_all(full_scan(root))
     return [
         *(Reason(i.key, LEFT_OUT, 0, 0, f"it is {i.status}") for i in items if not i.is_approved),
         *(Reason(p.file, LEFT_OUT, 0, 0, p.message) for p in problems if "withheld" in p.message),

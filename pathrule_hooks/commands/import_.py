@@ -1,8 +1,9 @@
+import shlex
 import sys
 
 import click
 
-from pathrule_hooks.authoring import adopting, compiling, destinations
+from pathrule_hooks.authoring import adopting, compiling, destinations, journal
 from pathrule_hooks.authoring.importing import (
     CONFLICT,
     FAILED,
@@ -12,12 +13,19 @@ from pathrule_hooks.authoring.importing import (
     Importer,
     Outcome,
 )
+from pathrule_hooks.authoring.journal import Unfinished
 from pathrule_hooks.commands import compile as compile_command
 from pathrule_hooks.commands.common import counted, printable
-from pathrule_hooks.formats.registry import FORMATS, hooked_readers
+from pathrule_hooks.formats.registry import FORMATS
 from pathrule_hooks.knowledge.items import load_all
 from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.workspace import require_root
+
+_WARNING = """
+Adopting takes these files away. Teammates without Pathrule will lose their rules and get only a
+list of titles, unless you keep running `pathrule compile --full`. To undo it:
+  pathrule compile --clean && git checkout HEAD -- {paths}
+"""
 
 
 @click.command("import")
@@ -29,13 +37,17 @@ from pathrule_hooks.knowledge.workspace import require_root
     help="The side that wins where both have changed.",
 )
 def command(dry_run: bool, adopt: bool, keep: str | None) -> None:
-    """Turn this repo's instruction files for other tools into knowledge."""
+    """Copy other tools' instruction files into .pathrule/.
+
+    This is for teams that want to move. `pathrule init --sources` reads them where they are.
+    """
     sys.exit(0 if run(require_root(), dry_run=dry_run, adopt=adopt, keep=keep) else 1)
 
 
 def run(root: str, *, dry_run: bool, adopt: bool, keep: str | None = None) -> bool:
     """Returns whether every source is now imported."""
     with destinations.writers_lock():
+        _compile(root, Unfinished() if dry_run else journal.resume(root))
         importer = Importer(root, dry_run=dry_run, keep=keep)
         outcomes = importer.run()
         for path, entry in importer.gone.items():
@@ -45,8 +57,8 @@ def run(root: str, *, dry_run: bool, adopt: bool, keep: str | None = None) -> bo
         for outcome in outcomes:
             click.echo(printable(f"{outcome.state:9} {outcome.source.path}{_result(outcome)}"))
         imported = [outcome for outcome in outcomes if outcome.state not in (CONFLICT, FAILED)]
-        remaining = _adopt(root, imported, dry_run) if adopt else imported
-    _warn_of_twice(remaining, adopt)
+        if adopt:
+            _adopt(root, imported, dry_run)
     if any(outcome.state == CONFLICT for outcome in outcomes):
         click.echo("Settle each conflict with --keep source or --keep knowledge.")
     if imported and not dry_run:
@@ -65,34 +77,26 @@ def _result(outcome: Outcome) -> str:
     return f" -> {outcome.files[0]}{more}"
 
 
-def _adopt(root: str, imported: list[Outcome], dry_run: bool) -> list[Outcome]:
-    """Returns the sources that stay."""
+def _adopt(root: str, imported: list[Outcome], dry_run: bool) -> None:
     delivered = {item.file for item in load_all(own_files(root))[0] if item.is_approved}
     if dry_run:
         delivered |= {f"{root}/{f}" for o in imported if o.state != UNCHANGED for f in o.files}
-    full = compiling.was_full(root)
-    obstacles = [(outcome, adopting.obstacle(outcome, delivered)) for outcome in imported]
-    for outcome, obstacle in obstacles:
-        path = outcome.source.path
+    adoptions = adopting.plan(root, imported, delivered)
+    going = [adoption for adoption in adoptions if not adoption.obstacle]
+    if going:
+        paths = shlex.join(file.path for adoption in going for file in adoption.files)
+        click.echo(_WARNING.format(paths=paths))
+    for adoption in adoptions:
+        path, obstacle = adoption.source.path, adoption.obstacle
         click.echo(f"kept      {path}: {obstacle}" if obstacle else f"adopted   {path}")
-        if not obstacle and not dry_run:
-            adopting.adopt(outcome)
-    names = {outcome.source.format.name for outcome, obstacle in obstacles if not obstacle}
-    if names and not dry_run:
-        compile_command.run(
-            compiling.gather(root, full=full),
-            [FORMATS[n] for n in sorted(names)],
-        )
-    return [outcome for outcome, obstacle in obstacles if obstacle]
+        for pointer in () if obstacle else adoption.pointers:
+            click.echo(f"adopted   {pointer.path}: it only led to {path}")
+    if going and not dry_run:
+        full = compiling.was_full(root, FORMATS.values())
+        _compile(root, adopting.adopt(root, going, full=full))
 
 
-def _warn_of_twice(outcomes: list[Outcome], has_adopted: bool) -> None:
-    by_readers: dict[str, list[str]] = {}
-    all_paths = [outcome.source.path for outcome in outcomes]
-    for source in (outcome.source for outcome in outcomes):
-        if readers := hooked_readers(source.path, source.format.name, all_paths):
-            by_readers.setdefault(readers, []).append(source.path)
-    for readers, paths in by_readers.items():
-        click.echo(f"With the hooks on, {readers} will load these twice: {', '.join(paths)}")
-    if not has_adopted and any("/skills/" not in p for ps in by_readers.values() for p in ps):
-        click.echo("`pathrule import --adopt` replaces them with compiled output.")
+def _compile(root: str, wanted: Unfinished) -> None:
+    if wanted.formats:
+        formats = [FORMATS[name] for name in wanted.formats]
+        compile_command.run(compiling.gather(root, full=wanted.full), formats)

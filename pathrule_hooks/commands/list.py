@@ -4,7 +4,7 @@ import click
 
 from pathrule_hooks.authoring.approval import CHANGE, CONSTRAINT, NEW, waiting_in
 from pathrule_hooks.commands.common import json_option, print_json, print_table
-from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.index.scan import full_scan
 from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.items import Item, load_all
 from pathrule_hooks.knowledge.kinds import KINDS, PERSONAL_KINDS
@@ -22,7 +22,7 @@ _NOTES = {CHANGE: " change", CONSTRAINT: ", constraint proposed"}
 def command(kind: str | None, only_waiting: bool, as_json: bool) -> None:
     """List the knowledge here, and what waits for approval."""
     root = find_root(".") if kind in PERSONAL_KINDS or only_waiting else require_root()
-    items, problems = load_all(Scan(root))
+    items, problems = load_all(full_scan(root))
     waiting = waiting_in(root, items)
     reasons = {found.item.file: found.reason for found in waiting}
     items += [found.item for found in waiting if found.reason in (NEW, CHANGE)]
@@ -56,6 +56,7 @@ def _describe(root: str | None, item: Item, waiting: str | None) -> dict[str, An
         "status": "stale" if root and changed_files(root, item.files) else status,
         "waiting": waiting,
         "triggers": item.triggers,
+        "in_place": bool(item.read_from),
         "file": shown_path(root, item.file),
     }
 
@@ -64,4 +65,10 @@ def _cells(row: dict[str, Any]) -> tuple[str, ...]:
     status = row["status"] + _NOTES.get(row["waiting"], "")
     status += ", strict" if row["enforcement"] == "strict" else ""
     paths = ", ".join(row["paths"][:_PATHS_SHOWN]) + ", …" * len(row["paths"][_PATHS_SHOWN:][:1])
-    return f"{row['kind']}/{row['name']}", status, paths or "/", row["title"]
+    is_elsewhere = row["in_place"] and row["file"] != row["name"]
+    return (
+        f"{row['kind']}/{row['name']}",
+        status,
+        paths or "/",
+        row["title"] + (f" ({row['file']})" if is_elsewhere else ""),
+    )

@@ -11,11 +11,12 @@ from pathrule_hooks.commands.common import counted, json_option, print_json, pri
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.workspace import find_root
 from pathrule_hooks.ledger.store import HISTORY, SessionStore, recent_sessions
-from pathrule_hooks.selection.model import WHOLE
+from pathrule_hooks.selection.model import PARTIAL, TITLE, WITHDRAWN
 
 Entry = dict[str, Any]
 
 _LISTED = 20
+_FORMS = {PARTIAL: "in part", TITLE: "by title", WITHDRAWN: "withdrawal"}
 _LOSSES = {
     "forgotten": "compacted or cleared away",
     "rewound": "rewound away",
@@ -28,7 +29,7 @@ _LOSSES = {
 @click.option("--list", "listing", is_flag=True, help="List recent sessions.")
 @json_option
 def command(identifier: str | None, listing: bool, as_json: bool) -> None:
-    """Show what a session was given, event by event.
+    """Show what a session's client loaded, and what we added.
 
     Without an ID, or the start of one, it is the session that runs this command, or else the
     latest one in this workspace.
@@ -43,10 +44,11 @@ def command(identifier: str | None, listing: bool, as_json: bool) -> None:
         return
     click.echo(f"Session {summary['session']} ({summary['client']}) in {summary['folder']}\n")
     rows = [row for event in summary["events"] for row in _rows(event)]
-    print_table(("Time", "Event", "Sent", "Tokens", "Item"), rows)
+    print_table(("Time", "Event", "What", "Tokens", "Item"), rows)
     click.echo(
-        f"\n{counted(summary['tokens'], 'token')} were delivered. Loading everything would have "
-        f"cost {summary['tokens_for_everything']:,} in {counted(summary['contexts'], 'context')}."
+        f"\nThe client loaded {summary['tokens_loaded_by_client']:,} tokens of instruction "
+        f"files by itself.\nPathrule added {summary['tokens']:,}, and held back "
+        f"{summary['tokens_held_back']:,} that were already there."
     )
 
 
@@ -70,15 +72,17 @@ def _choose(stores: list[SessionStore], identifier: str | None) -> SessionStore:
 def _summary(store: SessionStore) -> Entry:
     events = _history(store)
     sent = [event for event in events if "items" in event]
-    # A subagent, and a context after a compaction, would each have loaded everything again.
     contexts = len({event["agent"] for event in sent})
     contexts += sum(event.get("lost") == "forgotten" for event in events)
     return {
         "session": _name(store),
-        "client": sent[-1]["client"] if sent else "",
+        "client": next((event["client"] for event in events if "client" in event), ""),
         "folder": os.fsencode(store.start()).decode(errors="replace"),
         "tokens": sum(event["tokens"] for event in sent),
+        "tokens_loaded_by_client": sum(n for e in events for _, n in e.get("loaded", ())),
+        "tokens_held_back": sum(n for e in events for _, n in e.get("held_back", ())),
         "contexts": contexts,
+        # Only for programs that read it. No client loads everything, so it shows no saving.
         "tokens_for_everything": contexts * (sent[-1]["everything"] if sent else 0),
         "events": events,
     }
@@ -103,7 +107,10 @@ def _rows(event: Entry) -> list[tuple[object, ...]]:
         return [
             (*opening, "lost", "", f"{counted(event['blocks'], 'block')} {_LOSSES[event['lost']]}")
         ]
-    items = sorted(event["items"], key=lambda item: item[1] != WHOLE)
+    items = [(key, f"added {_FORMS.get(form, form)}", n) for key, form, n in event.get("items", ())]
+    items.sort(key=lambda item: item[1] != "added whole")
+    items += [(file, "client loaded", tokens) for file, tokens in event.get("loaded", ())]
+    items += [(key, "held back", tokens) for key, tokens in event.get("held_back", ())]
     return [
         (*(("", "") if position else opening), form, tokens, key)
         for position, (key, form, tokens) in enumerate(items)

@@ -9,7 +9,8 @@ from pathrule_hooks.index.reader import Index, Listed
 from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.kinds import FINDING, KIND, REQUESTS
 from pathrule_hooks.selection import block
-from pathrule_hooks.selection.model import REQUEST, AgentIR, Budget, Delivered, Entry
+from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.model import REQUEST, AgentIR, Budget, Entry
 from pathrule_hooks.selection.select import select
 
 # Clients cut longer tool results.

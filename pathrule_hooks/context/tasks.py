@@ -10,6 +10,8 @@ from pathrule_hooks.knowledge.workspace import relative_to
 from pathrule_hooks.selection.model import (
     FRESH,
     HOOK_BYTES,
+    MORE,
+    OWN,
     RECENT,
     TOOL,
     WORKING_FOLDER,
@@ -22,6 +24,9 @@ from pathrule_hooks.selection.model import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+
+    from pathrule_hooks.clients.loading import Loader
+    from pathrule_hooks.index.reader import PackageRule
 
 _MAX_FRESH_PATHS = 500
 # What clients submit as a prompt when no person typed one.
@@ -40,9 +45,10 @@ def make_task(
     prompt: str = "",
     touched: list[str] | None = None,
     recent: Sequence[str] = (),
+    loader: Loader | None = None,
 ) -> Task:
     """`cwd` and `touched` are absolute; `recent` paths are from the root, as in the result."""
-    query = Query()
+    query, package_rules = Query(), []
     fresh = [path for full in touched or () if (path := relative_to(root, full)) is not None]
     if prompt.strip() and not prompt.lstrip().startswith(_MACHINE_MADE):
         from pathrule_hooks.context.mentions import mentioned_paths
@@ -50,6 +56,17 @@ def make_task(
 
         query = make_query(index, prompt)
         fresh += mentioned_paths(ends_of(prompt), root, cwd, index)
+        if index.has_packages:
+            from pathrule_hooks.context.packages import named_packages
+
+            naming = named_packages(ends_of(prompt), index)
+            fresh += naming.folders
+            # A mere mention can wait for the first read, if the client then brings the rule.
+            package_rules = [
+                rule.key
+                for rule in naming.mentioned
+                if not (loader and _is_loaded_on_reading(index, loader, root, rule))
+            ]
     origins = dict.fromkeys(fresh[:_MAX_FRESH_PATHS], FRESH)
     for path in recent:
         origins.setdefault(path, RECENT)
@@ -60,9 +77,30 @@ def make_task(
         Focus(path, segments_of(path), path == working or os.path.isdir(f"{root}/{path}"), origin)
         for path, origin in origins.items()
     ]
-    return Task(occasion, focus, query)
+    return Task(occasion, focus, query, package_rules=package_rules)
 
 
-def hook_budget(index: Index, task: Task, size: int = HOOK_BYTES) -> Budget:
+def hook_budget(
+    index: Index, task: Task, size: int = HOOK_BYTES, *, has_more_outputs: bool = False
+) -> Budget:
     tokens = index.tool_tokens if task.occasion == TOOL else index.prompt_tokens
-    return Budget(tokens, size, largest=index.prompt_tokens)
+    if index.rule_tokens is None:
+        return Budget(tokens, min(size, HOOK_BYTES), index.prompt_tokens)
+    return Budget(
+        tokens=tokens,
+        size=size,
+        largest=index.prompt_tokens,
+        rule_tokens=task.earlier.rule_room if task.occasion == MORE else index.rule_tokens,
+        largest_rule=index.rule_tokens,
+        has_more_outputs=has_more_outputs,
+    )
+
+
+def _is_loaded_on_reading(index: Index, loader: Loader, root: str, rule: PackageRule) -> bool:
+    """Any file that the client loads for that very folder may be a mirror of this one."""
+    entry = index.entries_by_key([rule.key]).get(rule.key)
+    inside, above = (
+        loader.on_reading(f"{root}/{path}")
+        for path in (f"{rule.folder}/file", f"{rule.folder}.file")
+    )
+    return entry is not None and entry.origin != OWN and len(inside.files) > len(above.files)

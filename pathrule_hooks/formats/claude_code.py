@@ -1,26 +1,54 @@
 """Claude Code: `.claude/rules`, CLAUDE.md and `.claude/skills`."""
 
-from pathrule_hooks.formats import native
+from pathrule_hooks.formats import globs, native
 from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import WORKSPACE, Compilation, quoted_list, with_header
+from pathrule_hooks.knowledge.front_matter import values
+from pathrule_hooks.knowledge.front_matter.syntax import Document
+from pathrule_hooks.knowledge.scope import split_outside_braces
 
 # Never a CLAUDE.md, which would stop Claude Code from reading AGENTS.md.
 _OWN_FILES = (".claude/rules/pathrule/*.md",)
 
-_RULE = r"\.claude/rules/.+\.md"
-_SKILL = r"\.claude/skills/[^/]+/SKILL\.md"
-_MEMORY_FILE = r"(?:\.claude/)?CLAUDE\.md"
-_PATHS = f"{_RULE}|{_SKILL}|{_MEMORY_FILE}"
+_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md", ".claude/skills/*/SKILL.md")
 
 
 def read(path: str, folder: str, text: str) -> Instruction:
-    if native.match(_SKILL, path) is not None:
-        return native.skill(path, folder, text)
-    if native.match(_RULE, path) is None:
+    if ".claude/rules/" not in path:
         return native.always_on(path, folder, text)
     document = native.parse(text)
-    return native.scoped(path, folder, document, is_always=not native.globs_of(document))
+    patterns = _patterns(_written_paths(document))
+    return native.with_paths(path, folder, document, [globs.under(folder, p) for p in patterns])
+
+
+def loading_patterns(text: str) -> list[str] | None:
+    """From a rule's own folder, the paths for which Claude Code loads it. None is at the start."""
+    written = _written_paths(native.parse(text))
+    if all(glob.removesuffix("/**") == "**" for glob in written):
+        return None
+    # It never matches a glob that starts with `./`.
+    return _patterns([glob for glob in written if not glob.startswith("./")])
+
+
+def _written_paths(document: Document) -> list[str]:
+    """Only `paths` counts. With `globs`, a rule is always on."""
+    fields = [field for field in document.fields if field.key == "paths"]
+    entries = [
+        entry for field in fields if values.as_paths(field) for entry in values.as_list(field)
+    ]
+    return [part.strip() for entry in entries for part in split_outside_braces(entry, ",") if part]
+
+
+def _patterns(written: list[str]) -> list[str]:
+    """They match as in .gitignore: a single name at any depth, even with `/**` after it."""
+    patterns = []
+    for glob in written:
+        sign, bare = "!" * glob.startswith("!"), glob.removeprefix("!")
+        name = bare.removesuffix("/**").rstrip("/")
+        is_any_depth = "/" not in name and name != "**" and ("*" not in name or name != bare)
+        patterns.append(sign + "**/" * is_any_depth + globs.with_letter_sets(bare))
+    return list(values.clean_paths(patterns))
 
 
 def compile_files(compilation: Compilation) -> dict[str, str]:
@@ -38,5 +66,5 @@ def compile_files(compilation: Compilation) -> dict[str, str]:
 
 
 FORMAT = Format(
-    "claude-code", "Claude Code", _PATHS, read, compile_files, _OWN_FILES, has_hooks=True
+    "claude-code", "Claude Code", _FILES, read, compile_files, _OWN_FILES, has_hooks=True
 )

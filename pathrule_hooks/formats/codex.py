@@ -1,27 +1,28 @@
 """Codex: AGENTS.md and `.agents/skills`."""
 
+import contextlib
+import os
+import tomllib
 from pathlib import Path
 
 from pathrule_hooks.formats import native, region
 from pathrule_hooks.formats.format import Format
-from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import Compilation
 from pathrule_hooks.git import project_files
 
 # Codex reads the override in place of its sibling, and nothing below the working folder.
 _SHARED_FILES = ("AGENTS.override.md", "AGENTS.md")
 
-_SKILL = r"\.(?:agents|codex)/skills/[^/]+/SKILL\.md"
-_PATHS = rf"{_SKILL}|AGENTS(?:\.override)?\.md"
+_FILES = (
+    "AGENTS.md",
+    "AGENTS.override.md",
+    ".agents/skills/*/SKILL.md",
+    ".codex/skills/*/SKILL.md",
+)
 
 _ALL_FILES_BYTES = 32 * 1024
 _INDEX_BYTES = 4095
 _LEAST_USEFUL_BYTES = 200
-
-
-def read(path: str, folder: str, text: str) -> Instruction:
-    is_skill = native.match(_SKILL, path) is not None
-    return native.skill(path, folder, text) if is_skill else native.always_on(path, folder, text)
 
 
 def compile_files(compilation: Compilation) -> dict[str, str]:
@@ -29,6 +30,12 @@ def compile_files(compilation: Compilation) -> dict[str, str]:
         return {}
     root = Path(compilation.root)
     name = _SHARED_FILES[0] if (root / _SHARED_FILES[0]).is_file() else _SHARED_FILES[1]
+    if fallback := _fallback_in_use(root):
+        compilation.notes.append(
+            f"{name} was not written: Codex reads {fallback} only as long as there is none. "
+            f"Rename {fallback} to {name} to have both."
+        )
+        return {}
     room = _ALL_FILES_BYTES - _longest_chain(root)
     room = room if compilation.full else min(room, _INDEX_BYTES)
     room -= region.OVERHEAD
@@ -40,6 +47,21 @@ def compile_files(compilation: Compilation) -> dict[str, str]:
         return {}
     text = compilation.text(compilation.items, whole=compilation.full, room=room, size=_size)
     return {name: text}
+
+
+def _fallback_in_use(root: Path) -> str | None:
+    """A file that the user's or the project's settings have Codex read in place of AGENTS.md."""
+    shared = [root / name for name in _SHARED_FILES if (root / name).is_file()]
+    if any(region.without(file.name, file.read_bytes()) for file in shared):
+        return None
+    home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+    for config in (home / "config.toml", root / ".codex/config.toml"):
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            settings = tomllib.loads(config.read_text("utf-8-sig"))
+            for name in settings.get("project_doc_fallback_filenames", ()):
+                if name not in _SHARED_FILES and (root / name).is_file():
+                    return str(name)
+    return None
 
 
 def _longest_chain(root: Path) -> int:
@@ -59,5 +81,11 @@ def _size(text: str) -> int:
 
 
 FORMAT = Format(
-    "codex", "Codex", _PATHS, read, compile_files, shared_files=_SHARED_FILES, has_hooks=True
+    "codex",
+    "Codex",
+    _FILES,
+    native.always_on,
+    compile_files,
+    shared_files=_SHARED_FILES,
+    has_hooks=True,
 )

@@ -6,7 +6,12 @@ from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import Compilation, with_header
 
 _OWN_FILES = (".cursor/rules/pathrule-*.mdc",)
-_PATHS = r"\.cursor/rules/.+\.mdc?|\.cursorrules"
+_FILES = (
+    ".cursorrules",
+    ".cursor/rules/**/*.mdc",
+    ".cursor/rules/**/*.md",
+    ".cursor/skills/*/SKILL.md",
+)
 
 
 def read(path: str, folder: str, text: str) -> Instruction:
@@ -33,4 +38,4 @@ def compile_files(compilation: Compilation) -> dict[str, str]:
     }
 
 
-FORMAT = Format("cursor", "Cursor", _PATHS, read, compile_files, _OWN_FILES)
+FORMAT = Format("cursor", "Cursor", _FILES, read, compile_files, _OWN_FILES)

@@ -1,28 +1,38 @@
 """The instruction files that a repo has."""
 
-import hashlib
 import os
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from pathrule_hooks.formats import native, region
+from pathrule_hooks.formats import region
 from pathrule_hooks.formats.format import Format
+from pathrule_hooks.formats.imports import imports_of
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import is_compiled
 from pathrule_hooks.formats.registry import FORMATS
 from pathrule_hooks.git import project_files
 from pathrule_hooks.knowledge.kinds import HOME
-from pathrule_hooks.knowledge.text import read_text
-from pathrule_hooks.knowledge.workspace import is_inside
+from pathrule_hooks.knowledge.text import MAX_FILE_BYTES, read_text
+from pathrule_hooks.knowledge.workspace import relative_to
 
-_NOT_OURS_TO_READ = {HOME, "node_modules"}
+_PATTERNS = [(pattern, found) for found in FORMATS.values() for pattern in found.files]
+# The files, and the folders of files, by which any folder can have instructions.
+ENTRANCES = sorted({pattern.partition("/*")[0] for pattern, _ in _PATTERNS})
+_FIRST_NAMES = {entrance.partition("/")[0] for entrance in ENTRANCES}
+_NOT_OURS_TO_READ = {HOME, ".git", "node_modules"}
+MARKDOWN = (".md", ".mdc", ".mdx", ".markdown")
+_TEXT_NAMES = (*MARKDOWN, *(name for name in _FIRST_NAMES if name.endswith("rules")))
+_IMPORT_LINE = re.compile(rb"(?m)^@\S+\s*$")
 
 
 @dataclass(frozen=True)
 class InstructionFile:
     root: str
     path: str
+    # The folder that it governs.
     folder: str
     format: Format
 
@@ -32,41 +42,122 @@ class InstructionFile:
         return region.without(self.path, text.encode()).decode()
 
     def pulls_in_files(self) -> bool:
-        file = Path(self.root, self.path)
-        names = re.findall(r"(?:^|\s)@([\w./~-]*\w)", self.text()) * (file.name == "CLAUDE.md")
-        return any((file.parent / os.path.expanduser(name)).is_file() for name in names)
+        return any(map(os.path.isfile, imports_of(f"{self.root}/{self.path}")))
 
     def instruction(self) -> Instruction:
         return self.format.read(self.path, self.folder, self.text())
 
 
+class Finder:
+    """Looks in the few places of a folder where instructions can be, through links too."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        # Every entrance that exists, and every folder that was listed.
+        self.entrances: list[str] = []
+        self.listed: set[str] = set()
+
+    def files_in(self, folder: str) -> Iterator[InstructionFile]:
+        prefix = f"{folder}/" if folder else ""
+        there = [name for name in ENTRANCES if os.path.exists(f"{self._root}/{prefix}{name}")]
+        self.entrances += [prefix + name for name in there]
+        seen: set[str] = set()
+        for pattern, owner in _PATTERNS:
+            entrance = pattern.partition("/*")[0]
+            parts = pattern[len(entrance) :].split("/")[1:]
+            for path in self.expand(prefix + entrance, parts) if entrance in there else ():
+                if path not in seen:
+                    seen.add(path)
+                    yield InstructionFile(self._root, path, folder, owner)
+
+    def expand(self, path: str, parts: list[str], above: tuple[str, ...] = ()) -> Iterator[str]:
+        """The files below `path` that match these segments."""
+        full = f"{self._root}/{path}"
+        if not parts:
+            yield from [path] if os.path.isfile(full) else []
+            return
+        real = real_place(self._root, path)
+        if real is None or real in above or not os.path.isdir(full):
+            return
+        self.listed.add(path)
+        if parts[0] == "**":
+            yield from self.expand(path, parts[1:], above)
+        for name in sorted(os.listdir(full)) if os.access(full, os.R_OK) else ():
+            if fnmatchcase(name, parts[0]):
+                rest = parts if parts[0] == "**" else parts[1:]
+                yield from self.expand(f"{path}/{name}".lstrip("/"), rest, (*above, real))
+
+
+def real_place(root: str, path: str) -> str | None:
+    """Where a path leads, from the root. None is outside it, or where no knowledge is read."""
+    inside = relative_to(root, os.path.realpath(os.path.join(root, path)))
+    return (
+        inside if inside is not None and _NOT_OURS_TO_READ.isdisjoint(inside.split("/")) else None
+    )
+
+
+def real_text_file(root: str, path: str) -> str | None:
+    real = real_place(root, path)
+    return real if real and real.lower().endswith(_TEXT_NAMES) else None
+
+
+def folders_named_by(paths: Iterable[str]) -> set[str]:
+    """The folders that these files may give instructions to."""
+    folders = {""}
+    for parts in (path.split("/") for path in paths):
+        if not _FIRST_NAMES.isdisjoint(parts):
+            starts = (at for at, part in enumerate(parts) if part in _FIRST_NAMES)
+            folders.update("/".join(parts[:at]) for at in starts)
+    return folders
+
+
+def can_be_governed(folder: str) -> bool:
+    """`.claude/CLAUDE.md` governs the folder above, and a skill's own AGENTS.md is its resource."""
+    is_inside_one = any(f"/{name}/" in f"/{folder}/" for name in (*ENTRANCES, *_NOT_OURS_TO_READ))
+    return not is_inside_one and folder.rpartition("/")[2] != ".claude"
+
+
+def all_instruction_files(root: str, listed: Iterable[str] | None = None) -> list[InstructionFile]:
+    folders, finder = folders_named_by(listed or project_files(root)), Finder(root)
+    return [file for at in sorted(filter(can_be_governed, folders)) for file in finder.files_in(at)]
+
+
 def find_sources(root: str) -> list[InstructionFile]:
     """Instruction files that people wrote: nothing compiled, ignored by git, or linked twice."""
+    listed = set(project_files(root))
+    files = all_instruction_files(root, listed)
     found: dict[str, InstructionFile] = {}
-    paths = sorted(project_files(root), key=lambda path: os.path.islink(f"{root}/{path}"))
-    for path in paths:
-        if not path.endswith((".md", ".mdc", "rules")) or _NOT_OURS_TO_READ & set(path.split("/")):
-            continue
-        file = Path(root, path)
-        for candidate in FORMATS.values():
-            folder = native.match(candidate.paths, path)
-            if folder is not None and is_inside(root, str(file)) and _has_own_text(file):
-                found.setdefault(
-                    os.path.realpath(file), InstructionFile(root, path, folder, candidate)
-                )
-    # Codex reads an override in place of its sibling.
-    overridden = {
-        s.path.replace(".override.md", ".md") for s in found.values() if ".override." in s.path
+    for file in sorted(without_overridden(files), key=lambda f: real_place(root, f.path) != f.path):
+        real = real_text_file(root, file.path)
+        if real and real in listed and has_own_text(Path(root, real)):
+            found.setdefault(real, file)
+    return sorted(found.values(), key=lambda file: file.path)
+
+
+def without_overridden(files: list[InstructionFile]) -> list[InstructionFile]:
+    """Codex reads an override in place of its sibling."""
+    hidden = {
+        f.path.replace(".override.md", ".md")
+        for f in files
+        if f.path.endswith("AGENTS.override.md")
     }
-    return sorted((s for s in found.values() if s.path not in overridden), key=lambda s: s.path)
+    return [file for file in files if file.path not in hidden]
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.strip().encode()).hexdigest()[:16]
-
-
-def _has_own_text(file: Path) -> bool:
-    data = file.read_bytes() if file.is_file() else b""
+def has_own_text(file: Path) -> bool:
+    data = _start_of(file)
     own = region.without(str(file), data, strict=False)
     # A line such as `@AGENTS.md` only pulls in another file.
-    return not is_compiled(data) and bool(re.sub(rb"(?m)^@\S+\s*$", b"", own).strip())
+    return not is_compiled(data) and bool(_IMPORT_LINE.sub(b"", own).strip())
+
+
+def is_written_by_people(file: Path) -> bool:
+    return not is_compiled(_start_of(file))
+
+
+def _start_of(file: Path) -> bytes:
+    try:
+        with open(file, "rb") as stream:
+            return stream.read(MAX_FILE_BYTES)
+    except OSError:
+        return b"unreadable"  # and loading it says why

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pathrule_hooks.formats.native import Instruction
+from pathrule_hooks.formats.native import Instruction, is_skill, skill
 from pathrule_hooks.formats.output import Compilation
 
 
@@ -11,14 +11,18 @@ from pathrule_hooks.formats.output import Compilation
 class Format:
     name: str
     title: str
-    # A regular expression for its files' paths, from the folder that they govern.
-    paths: str
-    # From a file's path, that folder and its text.
-    read: Callable[[str, str, str], Instruction]
+    # Where its files lie, from the folder that they govern. In a folder, `*` is one name and
+    # `**/` any number of sub-folders.
+    files: tuple[str, ...]
+    # From a file's path, that folder and its text. Skills read alike in every format.
+    read_rule: Callable[[str, str, str], Instruction]
     # The text of each file to write, by path.
-    compile_files: Callable[[Compilation], dict[str, str]]
+    compile_files: Callable[[Compilation], dict[str, str]] | None = None
     # Globs for the files that are wholly ours, and the files in which we only have a region.
     own_files: tuple[str, ...] = ()
     shared_files: tuple[str, ...] = ()
     # Whether hooks serve this tool, so that it gets only an index unless asked for more.
     has_hooks: bool = False
+
+    def read(self, path: str, folder: str, text: str) -> Instruction:
+        return (skill if is_skill(path) else self.read_rule)(path, folder, text)

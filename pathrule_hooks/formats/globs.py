@@ -9,6 +9,7 @@ _GROUP = re.compile(r"([?*+@!]?)\(([^()]*)\)")
 # `*.[jt]s` and `[A-Z]*` are sets of letters, while a whole `[id]` is a folder's name.
 _LETTERS = re.compile(r"(?<=[.*])\[(\w{2,4})\]|\[(\w\w)\](?=\w)")
 _RANGE = re.compile(r"\[[!^]?(?:\w-\w)+\w*\]")
+_MOST_LETTERS = 26
 _BARE_EXTENSION = re.compile(r"\.(?!env$|git$)[a-z]{1,4}")
 
 
@@ -17,7 +18,20 @@ def imported(glob: str, folder: str) -> list[str]:
     words = glob.split()
     globs = words if all("*" in word for word in words) else [glob]
     globs += [f"*{glob}"] if _BARE_EXTENSION.fullmatch(glob) else []
-    return [_under(folder, _in_our_syntax(each)) for each in globs]
+    return [under(folder, _in_our_syntax(each)) for each in globs]
+
+
+def with_letter_sets(glob: str) -> str:
+    """For a tool to which every `[...]` is a set of letters, as alternatives."""
+
+    def choices(found: re.Match[str]) -> str:
+        spans = re.findall(r"(.)(?:-(.))?", found[2])
+        letters = {chr(n).lower() for a, b in spans for n in range(ord(a), ord(b or a) + 1)}
+        if found[1] or not 0 < len(letters) <= _MOST_LETTERS or not "".join(letters).isalnum():
+            return "?"
+        return "{" + ",".join(sorted(letters)) + "}" if len(letters) > 1 else min(letters)
+
+    return re.sub(r"(?<!\\)\[([!^]?)([ -.0-\\^-~]+)\]", choices, glob)
 
 
 def folder_pattern(folder: str) -> str:
@@ -58,7 +72,7 @@ def _alternatives(group: re.Match[str]) -> str:
     return choices if sign else group[0]
 
 
-def _under(folder: str, glob: str) -> str:
+def under(folder: str, glob: str) -> str:
     sign, bare = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
     if not folder or bare.startswith(f"{folder}/"):
         return glob

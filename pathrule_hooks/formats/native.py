@@ -8,12 +8,17 @@ from pathrule_hooks.formats import globs
 from pathrule_hooks.knowledge.front_matter import syntax, values
 from pathrule_hooks.knowledge.front_matter.syntax import PATH_KEYS, Document, Field
 from pathrule_hooks.knowledge.kinds import MEMORY, RULE, SKILL
+from pathrule_hooks.knowledge.markdown import without_comments
+from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import one_line, trim_blank_lines
 
 _WRAPPED = re.compile(r"\s*(`{3,})[\w-]*\n(---\n.*?)(?:\n\1)?\s*", re.DOTALL)
 _HEADER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-_KEYS = (*PATH_KEYS, "title", "name", "description", "alwaysapply", "trigger")
-_KEY_LINE = re.compile(rf"(?im)^\s*(?:{'|'.join(_KEYS)})\s*:")
+_KEYS: tuple[str, ...] = (*PATH_KEYS, "title", "name", "description", "alwaysapply", "trigger")
+_KEYS += ("inclusion", "filematchpattern", "excludeagent")
+
+
+MANUAL, EXCLUDED = "manual", "excluded"
 
 
 @dataclass(frozen=True)
@@ -26,34 +31,35 @@ class Instruction:
     summary: str = ""
     # Lines of front matter that mean nothing to us, to be kept as comments.
     other_fields: tuple[str, ...] = ()
-
-
-def match(pattern: str, path: str) -> str | None:
-    """The folder that holds a path of this shape: "" at the root, None for any other shape."""
-    found = re.fullmatch(rf"(?:(.*?)/)??(?:{pattern})", path)
-    return None if found is None else found[1] or ""
+    # Why its own tool does not show it to a coding agent unasked: MANUAL or EXCLUDED.
+    withheld: str = ""
 
 
 def always_on(path: str, folder: str, text: str) -> Instruction:
     """A plain file that governs its own folder."""
     paths = (globs.folder_pattern(folder),) if folder else ()
-    return Instruction(RULE, f"{folder}/{PurePosixPath(path).stem}", trim_blank_lines(text), paths)
+    body = without_comments(trim_blank_lines(text))
+    return Instruction(RULE, f"{folder}/{PurePosixPath(path).stem}", body, paths)
 
 
-def parse(text: str) -> Document:
+def parse(text: str, more_keys: tuple[str, ...] = ()) -> Document:
     """More forgiving than our own files need: these are pasted from chats and saved by editors."""
+    key_line = re.compile(rf"""(?im)^[ \t]*["']?(?:{"|".join(_KEYS + more_keys)})["']?[ \t]*:""")
     wrapped = _WRAPPED.fullmatch(text)
     text = wrapped[2] if wrapped else text
     lines: list[str] = []
     # An editor can put its own header above the one that was pasted.
-    while (header := _HEADER.match(text)) and _KEY_LINE.search(header[1]):
+    while (header := _HEADER.match(text)) and key_line.search(header[1]):
         lines += header[1].split("\n")
         text = text[header.end() :]
     if not lines:
-        is_unclosed = text.lstrip().startswith("---") and not header and _KEY_LINE.search(text)
+        is_unclosed = text.lstrip().startswith("---") and not header and key_line.search(text)
         return syntax.parse(text) if is_unclosed else Document([], trim_blank_lines(text))
     # A line that is not a key continues the one above.
-    lines = [line if re.match(r"[\w-]+\s*:|[\s#\]-]|$", line) else f"  {line}" for line in lines]
+    lines = [
+        line if re.match(r"""["']?[\w-]+["']?\s*:|[\s#\]-]|$""", line) else f"  {line}"
+        for line in lines
+    ]
     return Document(syntax.split_fields(list(enumerate(lines, 2))), trim_blank_lines(text))
 
 
@@ -61,33 +67,64 @@ def scoped(path: str, folder: str, document: Document, *, is_always: bool) -> In
     """A rule when it is always on or has globs, and a memory when it is only asked for."""
     written = [] if is_always else globs_of(document)
     paths = [pattern for glob in written for pattern in globs.imported(glob, folder)]
+    found = with_paths(path, folder, document, paths)
+    if is_always or written:
+        return found
+    # With no description either, nothing would ever ask for it.
+    return replace(found, kind=MEMORY, withheld="" if found.summary else MANUAL)
+
+
+def on_request(path: str, folder: str, document: Document, *, is_manual: bool) -> Instruction:
+    return replace(with_paths(path, folder, document, []), kind=MEMORY, withheld=MANUAL * is_manual)
+
+
+def with_paths(path: str, folder: str, document: Document, paths: list[str]) -> Instruction:
+    """A rule for these patterns, or without any for its whole folder."""
     if folder and all(path.startswith("!") for path in paths):
-        paths.insert(0, globs.folder_pattern(folder))
+        paths = [globs.folder_pattern(folder), *paths]
     file = PurePosixPath(path)
     others = (field for field in document.fields if field.key not in _KEYS)
     return Instruction(
-        kind=RULE if is_always or written else MEMORY,
+        kind=RULE,
         name=file.parent.name if file.stem in ("SKILL", "RULE") else file.stem.split(".instr")[0],
-        body=document.body,
+        body=without_comments(document.body),
         paths=tuple(dict.fromkeys(paths)),
         title=text_of(document, "title") or text_of(document, "name"),
         summary=text_of(document, "description"),
-        other_fields=tuple(line for field in others for line in _lines_of(field)),
+        other_fields=tuple(line for field in others for line in lines_of(field)),
     )
 
 
 def skill(path: str, folder: str, text: str) -> Instruction:
     document = parse(text)
-    found = replace(scoped(path, folder, document, is_always=False), kind=SKILL)
-    if text_of(document, "disablemodelinvocation").lower() == "true":
-        return replace(found, summary=f"Only when the user asks for it. {found.summary}".strip())
+    found = replace(scoped(path, folder, document, is_always=False), kind=SKILL, withheld="")
+    if word_of(document, "disablemodelinvocation") in ("true", "yes"):
+        summary = f"Only when the user asks for it. {found.summary}".strip()
+        return replace(found, summary=summary, withheld=MANUAL)
     return found
 
 
+def is_skill(path: str) -> bool:
+    return path.endswith("/SKILL.md") and PurePosixPath(path).parent.parent.name == "skills"
+
+
 def globs_of(document: Document) -> list[str]:
-    return [
-        g for field in document.fields if field.key in PATH_KEYS for g in values.as_paths(field)
-    ]
+    keys = (*PATH_KEYS, "filematchpattern")
+    return [g for field in document.fields if field.key in keys for g in values.as_paths(field)]
+
+
+def mode_of(document: Document, key: str, modes: tuple[str, ...]) -> str:
+    """When a rule applies, or "". A mode that we do not know could be a narrow one."""
+    mode, field = word_of(document, key), document.get(key)
+    if field and mode and mode not in modes:
+        raise Unreadable(field.line, f"`{mode[:40]}` is no {key}", f"Use {', '.join(modes)}.")
+    return mode
+
+
+def by_globs(path: str, folder: str, document: Document) -> Instruction:
+    if not globs_of(document):
+        raise Unreadable(1, "it applies by a pattern, and has none", "Give it one.")
+    return scoped(path, folder, document, is_always=False)
 
 
 def text_of(document: Document, key: str) -> str:
@@ -101,5 +138,5 @@ def word_of(document: Document, key: str) -> str:
     return words[-1] if words else ""
 
 
-def _lines_of(field: Field) -> list[str]:
+def lines_of(field: Field) -> list[str]:
     return [f"{field.key}: {field.inline}".strip(), *(text for _, text in field.nested if text)]

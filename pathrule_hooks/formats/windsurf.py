@@ -1,16 +1,20 @@
 """Windsurf: `.devin/rules`, the older `.windsurf/rules`, and `.windsurfrules`."""
 
 import os
-from dataclasses import replace
 
 from pathrule_hooks.formats import native
 from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import Compilation, quoted_list, with_header
-from pathrule_hooks.knowledge.kinds import MEMORY
 
 _OWN_FILES = (".devin/rules/pathrule-*.md", ".windsurf/rules/pathrule-*.md")
-_PATHS = r"\.(?:devin|windsurf)/rules/.+\.md|\.windsurfrules"
+_FILES = (
+    ".windsurfrules",
+    ".windsurf/rules/**/*.md",
+    ".devin/rules/**/*.md",
+    ".windsurf/skills/*/SKILL.md",
+    ".devin/skills/*/SKILL.md",
+)
 
 _MAX_CHARACTERS = 12_000
 
@@ -19,9 +23,11 @@ def read(path: str, folder: str, text: str) -> Instruction:
     if path.endswith(".windsurfrules"):
         return native.always_on(path, folder, text)
     document = native.parse(text)
-    trigger = native.word_of(document, "trigger")
+    trigger = native.mode_of(document, "trigger", ("always_on", "glob", "model_decision", "manual"))
     if trigger in ("manual", "model_decision"):
-        return replace(native.scoped(path, folder, document, is_always=True), kind=MEMORY)
+        return native.on_request(path, folder, document, is_manual=trigger == "manual")
+    if trigger == "glob":
+        return native.by_globs(path, folder, document)
     is_always = trigger == "always_on" or not document.fields
     return native.scoped(path, folder, document, is_always=is_always)
 
@@ -46,4 +52,4 @@ def _length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-FORMAT = Format("windsurf", "Windsurf", _PATHS, read, compile_files, _OWN_FILES)
+FORMAT = Format("windsurf", "Windsurf", _FILES, read, compile_files, _OWN_FILES)

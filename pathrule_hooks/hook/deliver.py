@@ -3,22 +3,34 @@
 from __future__ import annotations
 
 from pathrule_hooks.clients import event as events
-from pathrule_hooks.clients.event import Answer, Event
+from pathrule_hooks.clients.event import Answer, Carrier, Event
 from pathrule_hooks.clients.transcripts import block_fingerprint
 from pathrule_hooks.context.continuing import continued
 from pathrule_hooks.context.tasks import hook_budget, make_task
 from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.hook.relay import Relay
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.index.scan import Scan
-from pathrule_hooks.knowledge.workspace import root_for
+from pathrule_hooks.knowledge.workspace import relative_to, root_for
+from pathrule_hooks.ledger.credit import credit
 from pathrule_hooks.ledger.ledger import Ledger
 from pathrule_hooks.ledger.opening import OpenLedger
 from pathrule_hooks.ledger.reconcile import reconcile
 from pathrule_hooks.ledger.state import Delivery
 from pathrule_hooks.ledger.store import SessionStore
 from pathrule_hooks.selection.block import render
-from pathrule_hooks.selection.model import PROMPT, REFILL, START, TOOL, AgentIR
+from pathrule_hooks.selection.model import (
+    FRESH,
+    MORE,
+    PROMPT,
+    REFILL,
+    START,
+    TOOL,
+    AgentIR,
+    Carryover,
+    Task,
+)
 from pathrule_hooks.selection.select import select
 
 TYPE_CHECKING = False
@@ -30,83 +42,146 @@ if TYPE_CHECKING:
 TURNED_OFF = "a config.toml says `enabled = false`"
 
 
+_TELLING_EVENTS = (events.SESSION_START, events.PROMPT)
+
+
+class _NewSources(Exception):
+    """The prompt names a folder with instructions that the index lacks."""
+
+
 class Courier:
     def __init__(
-        self, client: Client, event: Event, store: SessionStore, say: Callable[[Answer], None]
+        self,
+        client: Client,
+        event: Event,
+        carrier: Carrier,
+        store: SessionStore,
+        say: Callable[[Answer], None],
     ) -> None:
         self._client = client
         self._event = event
         self._store = store
         self._say = say
         self._occasion = _occasion_of(event)
-        self._touched = client.read_call(event).touched_paths() if self._occasion == TOOL else []
+        self._relay = Relay(event, carrier, store, self._occasion)
+        self._size = carrier.output_bytes or client.output_bytes
+        self._call = client.read_call(event) if self._occasion == TOOL else None
+        self._touched = self._call.touched_paths() if self._call else []
+        self._start = store.start() or event.start or event.cwd
 
     def deliver(self, root: str) -> str:
         """Returns the reason when there was nothing to say."""
         event, store = self._event, self._store
+        if self._relay.is_needless():
+            return "another hook has answered this event"
         # Knowledge comes from the worktree that the agent works in, which need not be its cwd.
         before = root_for(store.worktree(event.agent) or root, root)
         governing = root_for(self._touched[0], before) if self._touched else before
         if governing != before:
             store.set_worktree(event.agent, "" if governing == root else governing)
         scan = Scan(governing)
+        if self._occasion == START and self._relay.is_first_registered:
+            scan.survey(aside=True)
+        near = (relative_to(governing, path) for path in [event.cwd, *self._touched])
+        scan.look_near([path for path in near if path])
 
         def work(index: Index) -> str:
             if not index.enabled:
                 return TURNED_OFF
             with OpenLedger(store, event.agent) as ledger:
+                if self._relay.is_further(ledger):
+                    return self._carry_on(index, ledger)
                 if event.name == events.SUBAGENT_START and not ledger.is_new:
                     return "this subagent has started before"
+                task = self._task(index, scan, governing, ledger)
                 reconcile(ledger, self._client, event, store)
-                task = make_task(
-                    index,
-                    self._occasion,
-                    governing,
-                    event.cwd,
-                    prompt=event.prompt,
-                    touched=self._touched,
-                    recent=ledger.state.recent_paths,
-                )
+                self._credit(index, governing, ledger)
                 task = continued(task, event.prompt, index, ledger, is_home=governing == before)
-                budget = hook_budget(index, task, self._client.output_bytes)
-                selection = select(index, task, ledger.delivered(), budget)
-                if not self._send(selection, scan, index, ledger):
-                    return "the first prompt delivers this"
-                if task.look_for_changes and selection.is_settled:
-                    ledger.settle(index.signature)
-                ledger.conclude(root, task, selection, fingerprint(event.prompt))
-            return "" if selection.parts else self._why_silent(selection, ledger)
+                return self._answer(task, root, scan, index, ledger)
 
-        return with_index(scan, open_promptly, work)
+        try:
+            return with_index(scan, open_promptly, work)
+        except _NewSources:
+            return with_index(scan, open_promptly, work)
 
-    def _send(self, selection: AgentIR, scan: Scan, index: Index, ledger: Ledger) -> bool:
-        event, block, notice = self._event, render(selection), ""
-        mark = block_fingerprint(block)
+    def _task(self, index: Index, scan: Scan, root: str, ledger: Ledger) -> Task:
+        event, is_prompt = self._event, self._occasion == PROMPT
+        task = make_task(
+            index,
+            self._occasion,
+            root,
+            event.cwd,
+            prompt=event.prompt,
+            touched=self._touched,
+            recent=() if event.source == "clear" else ledger.state.recent_paths,
+            loader=self._client.loader(self._start) if is_prompt else None,
+        )
+        # Which paths a prompt names is known only with an index at hand.
+        named = [focus.path for focus in task.focus if focus.origin == FRESH] if is_prompt else []
+        if named and scan.look_near(named):
+            raise _NewSources
+        return task
+
+    def _credit(self, index: Index, root: str, ledger: Ledger) -> None:
+        tokens = credit(ledger, index, self._client, self._event, self._call, self._start)
+        if tokens:
+            self._log(loaded=[[_shown(root, file), n] for file, n in tokens.items()])
+
+    def _answer(self, task: Task, root: str, scan: Scan, index: Index, ledger: Ledger) -> str:
+        event, outputs = self._event, self._relay.outputs_after_the_first()
+        # After a start, the first prompt's hooks are still to come.
+        has_more = outputs > 0 or (self._occasion == START and self._relay.has_others)
+        budget = hook_budget(index, task, self._size, has_more_outputs=has_more)
+        selection = select(index, task, ledger.delivered(), budget)
+        self._relay.prepare(index, ledger, selection)
         # A client may drop a start's text that it has seen before. A prompt's gets through.
-        if self._occasion == START and ledger.has_block(mark):
-            return False
-        if not event.agent and event.name in (events.SESSION_START, events.PROMPT):
+        if self._occasion == START and ledger.has_block(block_fingerprint(render(selection))):
+            return "the first prompt delivers this"
+        notice = ""
+        if not event.agent and (event.name in _TELLING_EVENTS or not index.is_current):
             from pathrule_hooks.hook.notices import new_notices
 
             notice = new_notices(scan, index, ledger)
+        self._send(selection, notice, index, ledger)
+        if task.look_for_changes and selection.is_settled:
+            ledger.settle(index.signature)
+        ledger.conclude(root, task, selection, fingerprint(event.prompt))
+        self._relay.hand_over(ledger, selection, outputs)
+        return "" if selection.parts else self._why_silent(selection, ledger)
+
+    def _carry_on(self, index: Index, ledger: Ledger) -> str:
+        """Print the rules that an earlier hook of this event had no room for."""
+        handover = ledger.state.handover
+        earlier = Carryover(waiting_rules=handover.rules, rule_room=handover.rule_room)
+        task = Task(MORE, (), earlier=earlier, look_for_changes=False)
+        outputs = max(handover.outputs_left - 1, 0)
+        budget = hook_budget(index, task, self._size, has_more_outputs=outputs > 0)
+        selection = select(index, task, ledger.delivered(), budget) if handover.rules else AgentIR()
+        self._send(selection, "", index, ledger)
+        self._relay.hand_over(ledger, selection, outputs)
+        return "" if selection.parts else "another hook has answered this event"
+
+    def _send(self, selection: AgentIR, notice: str, index: Index, ledger: Ledger) -> None:
+        block = render(selection)
         self._say(Answer(block, notice))
         if block:
-            turn = event.turn if self._occasion in (PROMPT, TOOL) else ""
+            turn = "" if self._occasion in (START, REFILL) else self._event.turn
             is_pending = self._occasion == PROMPT and self._client.drops_unanswered and bool(turn)
+            mark = block_fingerprint(block)
             ledger.record(Delivery(mark, turn, not is_pending, False, selection.marks()))
-            self._log(selection, index)
-        return True
+            items = [[part.key, part.form, part.tokens] for part in selection.parts]
+            self._log(tokens=selection.tokens, everything=index.total_tokens, items=items)
+        held = {
+            key: n for key, n in selection.held_back.items() if key not in ledger.state.held_back
+        }
+        if held:
+            ledger.note_held_back(held)
+            self._log(held_back=list(held.items()))
 
-    def _log(self, selection: AgentIR, index: Index) -> None:
+    def _log(self, **facts: object) -> None:
+        event = self._event
         self._store.log(
-            {
-                "event": self._event.name,
-                "agent": self._event.agent,
-                "client": self._client.name,
-                "tokens": selection.tokens,
-                "everything": index.total_tokens,
-                "items": [[part.key, part.form, part.tokens] for part in selection.parts],
-            }
+            {"event": event.name, "agent": event.agent, "client": self._client.name, **facts}
         )
 
     def _why_silent(self, selection: AgentIR, ledger: Ledger) -> str:
@@ -117,9 +192,15 @@ class Courier:
         return "nothing applies to these paths"
 
 
+def _shown(root: str, file: str) -> str:
+    return (relative_to(root, file) or file).encode("utf-8", "replace").decode()
+
+
 def _occasion_of(event: Event) -> str:
     if event.name == events.PROMPT:
         return PROMPT
     if event.name == events.SUBAGENT_START or event.source == "compact":
         return REFILL
+    if event.name == events.AFTER_TOOL_BATCH:
+        return MORE
     return START if event.name == events.SESSION_START else TOOL

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from pathrule_hooks.clients.event import EVENTS, SESSION_START, Event
+from pathrule_hooks.clients.event import EVENTS, SESSION_START, Carrier, Event, carrier_in
 from pathrule_hooks.clients.registry import client_for
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast import json
@@ -14,6 +14,7 @@ from pathrule_hooks.ledger.store import SessionStore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import NoReturn
 
     from pathrule_hooks.clients.client import Client
@@ -26,13 +27,19 @@ def main(event_name: str) -> NoReturn:
     arguments = sys.argv[1:]
     client = arguments[-1] if arguments[-2:-1] == ["--client"] else None
     try:
-        serve(client, event_name, dry_run="--dry-run" in arguments)
+        serve(client, event_name, dry_run="--dry-run" in arguments, options=arguments)
     finally:
         # Output is unbuffered, and an orderly shutdown would cost a tenth of the run.
         os._exit(0)
 
 
-def serve(client_name: str | None, event_name: str = "", *, dry_run: bool = False) -> str:
+def serve(
+    client_name: str | None,
+    event_name: str = "",
+    *,
+    dry_run: bool = False,
+    options: Sequence[str] = (),
+) -> str:
     """Answer the payload on standard input. Returns the reason when there was nothing to say."""
     try:
         if is_disabled():
@@ -40,7 +47,7 @@ def serve(client_name: str | None, event_name: str = "", *, dry_run: bool = Fals
             return "PATHRULE_DISABLE is set"
         payload = {"hook_event_name": event_name} | _read_payload()
         client = client_for(client_name, payload)
-        return _answer(client, client.read_event(payload), dry_run)
+        return _answer(client, client.read_event(payload), carrier_in(list(options)), dry_run)
     except Exception as error:
         from pathrule_hooks.hook.faults import report
 
@@ -64,7 +71,7 @@ def _read_payload() -> json.Json:
         ) from None
 
 
-def _answer(client: Client, event: Event, dry_run: bool) -> str:
+def _answer(client: Client, event: Event, carrier: Carrier, dry_run: bool) -> str:
     if event.name not in EVENTS:
         return f"`{event.name}` is not an event that Pathrule handles"
     store = SessionStore(event.session, read_only=dry_run)
@@ -80,4 +87,4 @@ def _answer(client: Client, event: Event, dry_run: bool) -> str:
         return f"there is no .pathrule/ at or above {start}"
     from pathrule_hooks.hook.run import run
 
-    return run(client, event, root, store)
+    return run(client, event, carrier, root, store)

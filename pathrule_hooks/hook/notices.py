@@ -17,6 +17,9 @@ def new_notices(scan: Scan, index: Index, ledger: Ledger) -> str:
     problems = [text for text in index.problems if fingerprint(text) not in told]
     ledger.note_told([fingerprint(text) for text in problems])
     lines = problems[:_PROBLEMS_SHOWN]
+    if not index.is_current and (building := fingerprint(scan.signature())) not in told:
+        ledger.note_told([building])
+        lines.append("the index is not ready, so some knowledge will only arrive at a later step.")
     if problems[_PROBLEMS_SHOWN:]:
         lines.append(f"{len(problems) - _PROBLEMS_SHOWN} more problems: run `pathrule check`.")
     if _PROPOSALS not in told and (waiting := len(proposed_files(scan.root).files())):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.event import BEFORE_COMPACT, BEFORE_TOOL, STOP, Answer, Event
+from pathrule_hooks.clients.event import BEFORE_COMPACT, BEFORE_TOOL, STOP, Answer, Carrier, Event
 from pathrule_hooks.knowledge.workspace import root_for
 from pathrule_hooks.ledger.opening import OpenLedger
 from pathrule_hooks.ledger.reconcile import reconcile
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pathrule_hooks.clients.client import Client
 
 
-def run(client: Client, event: Event, home_root: str, store: SessionStore) -> str:
+def run(client: Client, event: Event, carrier: Carrier, home_root: str, store: SessionStore) -> str:
     """Print the event's answer, or return why there is none."""
 
     def say(answer: Answer) -> None:
@@ -25,7 +25,7 @@ def run(client: Client, event: Event, home_root: str, store: SessionStore) -> st
     if event.name not in (BEFORE_TOOL, BEFORE_COMPACT, STOP):
         from pathrule_hooks.hook.deliver import Courier
 
-        return Courier(client, event, store, say).deliver(root)
+        return Courier(client, event, carrier, store, say).deliver(root)
     silence = f"{event.name} only updates the ledger"
     if event.name == BEFORE_TOOL:
         from pathrule_hooks.guard.calls import guard

@@ -18,6 +18,7 @@ from pathrule_hooks.index.text.tokens import count_tokens
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import skipped_problems, try_load
 from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE, RULE
+from pathrule_hooks.knowledge.problems import Problem, shown_path
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile
 
 Progress = Callable[[list[KnowledgeFile]], Iterable[KnowledgeFile]]
@@ -57,8 +58,7 @@ class Builder:
         deadline = time.monotonic() + seconds
         done = 0
         for file in progress(self._waiting):
-            item, problems = try_load(file, self._scan.root)
-            record = make_record(item, count_tokens) if item and item.is_approved else None
+            record, problems = self._read(file)
             blob = marshal.dumps(
                 (record[:] if record else None, [str(found) for found in problems])
             )
@@ -87,6 +87,14 @@ class Builder:
         self._write(database)
         return Index(database)
 
+    def _read(self, file: KnowledgeFile) -> tuple[Record | None, list[Problem]]:
+        item, problems = try_load(file, self._scan.root)
+        try:
+            return make_record(item, count_tokens) if item and item.is_approved else None, problems
+        except Exception as error:
+            cause = f"withheld: it could not be indexed ({type(error).__name__}). Simplify it."
+            return None, [Problem(shown_path(self._scan.root, file.path), 0, cause, True)]
+
     def _write(self, database: sqlite3.Connection) -> None:
         self._parsed.sort(key=lambda parsed: parsed.file.path)
         served = sorted(
@@ -96,7 +104,7 @@ class Builder:
         records = [record for record, _ in served]
         number_of = {path: number for number, (_, path) in enumerate(served)}
         database.executescript(tables.SCHEMA)
-        tables.write_records(database, records)
+        tables.write_records(database, self._scan.root or "", records)
         database.executemany(
             "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
             (
@@ -123,6 +131,11 @@ class Builder:
                 "enabled": config.enabled,
                 "prompt_tokens": config.prompt_tokens,
                 "tool_tokens": config.tool_tokens,
+                "rule_tokens": config.rule_budget,
+                "rule_size": sum(len(r.text.encode()) for r in records if r.kind == RULE),
+                "has_packages": any(r.kind == RULE and r.patterns[0] != ((),) for r in records),
+                "is_estimated": counter == "0",
+                "origins": bytes(record.origin for record in records),
                 "protect_knowledge": config.protect_knowledge,
                 "require_approval": sorted(config.require_approval),
                 "problems": problems + [text for found in self._parsed for text in found.problems],

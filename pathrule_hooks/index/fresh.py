@@ -47,6 +47,7 @@ def with_index(
 
 def open_complete(scan: Scan, progress: Progress = iter) -> Index:
     """For commands and servers, which can wait. A read-only cache means building in memory."""
+    scan.survey()
     signature, lock = _signature(scan), Lock(f"{_path(scan)}.lock")
     index = _open(scan, signature)
     if index is not None:
@@ -92,6 +93,8 @@ def open_promptly(scan: Scan) -> Index:
 
 def _build_in_child(scan: Scan, signature: str) -> None:
     """Return once the build is done or has had its time. Raises OSError if none can be saved."""
+    from pathrule_hooks.fast.children import finish, start_detached
+
     lock = Lock(f"{_path(scan)}.lock")
     deadline = scan.started_at + _HOOK_WAIT
     if not lock.try_acquire():
@@ -104,37 +107,20 @@ def _build_in_child(scan: Scan, signature: str) -> None:
         if _is_built(scan, signature):
             return
         os.utime(lock.path)
-        child = os.fork()
-        if child == 0:
-            _build_and_exit(scan, signature)
+        child = start_detached(lambda: _build(scan, signature))
     finally:
         lock.release()  # the child holds it through its own descriptor
-    while time.time() < deadline:
-        finished, status = os.waitpid(child, os.WNOHANG)
-        if finished and status:
-            raise OSError("the index could not be saved")
-        if finished:
-            return
-        time.sleep(0.003)
+    if finish(child, deadline) is False:
+        raise OSError("the index could not be saved")
 
 
-def _build_and_exit(scan: Scan, signature: str) -> None:
-    status = 1
-    try:
-        os.setsid()
-        # Clients wait for whoever holds the hook's pipes.
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for stream in (0, 1, 2):
-            os.dup2(nowhere, stream)
-        builder = _builder(scan, signature)
-        builder.parse(_FIRST_PASS)
+def _build(scan: Scan, signature: str) -> None:
+    builder = _builder(scan, signature)
+    builder.parse(_FIRST_PASS)
+    builder.publish()
+    if not builder.is_complete:
+        builder.parse()
         builder.publish()
-        if not builder.is_complete:
-            builder.parse()
-            builder.publish()
-        status = 0
-    finally:
-        os._exit(status)
 
 
 def _in_memory(scan: Scan, signature: str, seconds: float) -> Index:

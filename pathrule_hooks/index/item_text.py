@@ -1,7 +1,7 @@
 """How one item reads in a block. This runs when indexing, never in a hook."""
 
 from pathrule_hooks.knowledge.items import Item
-from pathrule_hooks.knowledge.kinds import SKILL
+from pathrule_hooks.knowledge.kinds import RULE, SKILL
 from pathrule_hooks.knowledge.text import heading_of, one_line, trim_blank_lines
 from pathrule_hooks.selection.block import escape
 
@@ -13,10 +13,10 @@ _LISTED_PATHS = 120
 
 def whole_text(item: Item) -> str:
     """A title line, the body as written, and the messages of active constraints."""
-    title_line = f"## {item.title}{_notes(item, ', '.join(item.paths))}"
+    title_line = f"## {_heading(item)}{_notes(item, ', '.join(item.paths))}"
     first, _, rest = item.body.partition("\n")
     heading = heading_of(first)
-    repeats_title = heading is not None and one_line(heading[1]) == item.title
+    repeats_title = heading is not None and one_line(heading[1]) == _heading(item)
     body = (trim_blank_lines(rest) if repeats_title else item.body) or item.summary
     label = "Enforced" if item.strict else "Checked"
     messages = dict.fromkeys(f"{label}: {found.explanation}" for found in item.active_constraints)
@@ -25,7 +25,7 @@ def whole_text(item: Item) -> str:
 
 
 def listed_title(item: Item) -> str:
-    return escape(_clip(item.title, _LISTED_TITLE))
+    return escape(_clip(_heading(item), _LISTED_TITLE))
 
 
 def described(item: Item) -> str:
@@ -36,6 +36,8 @@ def described(item: Item) -> str:
 
 
 def title_line(item: Item) -> str:
+    if _goes_by_its_file(item):
+        return escape(f"- {item.key}{_notes(item, _clip(', '.join(item.paths), _LISTED_PATHS))}")
     return f"- {escape(item.name if item.kind == SKILL else item.key)}: {described(item)}"
 
 
@@ -45,9 +47,20 @@ def brief_line(item: Item) -> str:
     return f"{title_line(item)}.{escape(summary)} (Too long to show: read it.)"
 
 
+def _goes_by_its_file(item: Item) -> bool:
+    """Another tool's rule is known by its path, from which its relative links start too."""
+    return bool(item.read_from) and item.kind == RULE
+
+
+def _heading(item: Item) -> str:
+    return one_line(item.read_from) if _goes_by_its_file(item) else item.title
+
+
 def _notes(item: Item, paths: str) -> str:
     notes = ["strict"] if item.strict else []
-    notes += [f"paths: {paths}"] if paths not in ("", "/") else []
+    is_implied = _goes_by_its_file(item) and paths == item.read_from.rpartition("/")[0]
+    notes += [f"paths: {paths}"] if paths not in ("", "/") and not is_implied else []
+    notes += [f"file: {item.read_from}"] if item.read_from and item.read_from != item.name else []
     return f" ({'; '.join(notes)})" if notes else ""
 
 

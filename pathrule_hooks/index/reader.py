@@ -9,7 +9,8 @@ from pathrule_hooks import __version__, folders
 from pathrule_hooks.fast import sqlite
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
-from pathrule_hooks.knowledge.kinds import KINDS
+from pathrule_hooks.knowledge.kinds import KINDS, RULE
+from pathrule_hooks.knowledge.passage import Passage
 from pathrule_hooks.knowledge.scope import Scope, Segments
 from pathrule_hooks.selection.model import Entry, Knowledge
 
@@ -43,6 +44,15 @@ class GuardedRule(Frozen):
     is_strict: bool
     scope: Scope
     bans: list[Ban]
+
+
+class PackageRule(Frozen):
+    """A rule of a folder that goes by `name`."""
+
+    name: str
+    folder: str
+    is_package: bool
+    key: str
 
 
 class Listed(Frozen):
@@ -86,12 +96,18 @@ class Index(Knowledge):
         self.enabled: bool = facts["enabled"]
         self.prompt_tokens: int = facts["prompt_tokens"]
         self.tool_tokens: int = facts["tool_tokens"]
+        # None where rules share those two.
+        self.rule_tokens: int | None = facts["rule_tokens"]
+        self.has_packages: bool = facts["has_packages"]
+        self.rule_size: int = facts["rule_size"]
         self.protect_knowledge: bool = facts["protect_knowledge"]
         self.require_approval: list[str] = facts["require_approval"]
         self.problems: list[str] = facts["problems"]
         self.languages: list[str] = facts["languages"]
         self.total_tokens: int = facts["total_tokens"]
         self._kinds: bytes = facts["kinds"]
+        self._is_estimated: bool = facts["is_estimated"]
+        self._origins: bytes = facts["origins"]
         # False while a build that is taking long has not caught up with the files.
         self.is_current = True
         # Ids that must not be served: their files changed, or they are stale findings.
@@ -106,6 +122,9 @@ class Index(Knowledge):
     def kind_of(self, number: int) -> str:
         return KINDS[self._kinds[number]]
 
+    def origin_of(self, number: int) -> int:
+        return self._origins[number]
+
     def postings(self, terms: Iterable[str]) -> Postings:
         new = set(terms) - self._asked_terms
         self._asked_terms |= new
@@ -117,7 +136,8 @@ class Index(Knowledge):
 
     def scopes_above(self, paths: Iterable[Segments]) -> list[tuple[Scope, Members]]:
         anchors = {"/".join(path[:depth]) for path in paths for depth in range(len(path) + 1)}
-        blobs = dict.fromkeys(blob for (blob,) in self._where("scopes", "scope", "anchor", anchors))
+        rows = {row for (row,) in self._where("scopes", "scope", "anchor", anchors)}
+        blobs = [blob for (blob,) in self._where("patterns", "scope", "id", rows)]
         found = [(Scope(*patterns), members) for patterns, members in map(unpack, blobs)]
         if self.hidden:
             for _, members in found:
@@ -126,7 +146,7 @@ class Index(Knowledge):
         return found
 
     def anchored_below(self, folder: Segments) -> set[int]:
-        path = _storable("/".join(folder))
+        path = storable("/".join(folder))
         # "0" is the character after "/".
         rows = self.rows(
             "SELECT numbers FROM scopes WHERE anchor > ? AND anchor < ?", f"{path}/", f"{path}0"
@@ -146,6 +166,30 @@ class Index(Knowledge):
         if not rows or fingerprint(rows[0][0]) != entry.digest:
             raise IndexDamaged(f"the text of {entry.key} is not what was stored")
         return str(rows[0][0])
+
+    def passages(self, entry: Entry) -> list[Passage]:
+        text, passages = self.text(entry), []
+        start = text.find("\n") + 1
+        ((blob,),) = self.rows("SELECT passages FROM texts WHERE id = ?", entry.id)
+        for role, length, marks, parent, tokens in unpack(blob):
+            own = text[start : start + length]
+            cost = (
+                _likely_tokens(tokens, len(own.encode()) + 1)
+                if self._is_overcounted(entry)
+                else tokens
+            )
+            passages.append(Passage(role, own, marks, parent, cost))
+            start += length + 1
+        return passages
+
+    def entry_read_from(self, file: str) -> Entry | None:
+        """The item that is read in place from this real path."""
+        found = self.entries(number for (number,) in self._where("in_place", "id", "file", [file]))
+        return next(iter(found.values()), None)
+
+    def packages(self, names: Iterable[str]) -> list[PackageRule]:
+        rows = self._where("packages", "name, folder, is_package, key", "name", names)
+        return [PackageRule(*row) for row in rows]
 
     def summary(self, entry: Entry) -> str:
         return str(self.rows("SELECT summary FROM texts WHERE id = ?", entry.id)[0][0])
@@ -190,17 +234,24 @@ class Index(Knowledge):
         except (sqlite.Error, UnicodeDecodeError) as error:
             raise IndexDamaged(str(error)) from error
 
+    def _is_overcounted(self, entry: Entry) -> bool:
+        """A cautious estimate would leave a third of the rules' own budget unused."""
+        return self._is_estimated and entry.kind == RULE and self.rule_tokens is not None
+
     def _load(self, column: str, values: Iterable[object]) -> list[Entry]:
         loaded = []
         for number, head in self._where("entries", "id, head", column, values):
             if number not in self._entries:
-                self._entries[number] = Entry(number, *unpack(head))
+                entry = Entry(number, *unpack(head))
+                if self._is_overcounted(entry):
+                    entry = entry.replace(tokens=_likely_tokens(entry.tokens, entry.size))
+                self._entries[number] = entry
             if number not in self.hidden:
                 loaded.append(self._entries[number])
         return loaded
 
     def _where(self, table: str, columns: str, key: str, values: Iterable[object]) -> list[Any]:
-        wanted = [_storable(value) if isinstance(value, str) else value for value in values]
+        wanted = [storable(value) if isinstance(value, str) else value for value in values]
         rows: list[Any] = []
         for start in range(0, len(wanted), _KEYS_PER_QUERY):
             batch = wanted[start : start + _KEYS_PER_QUERY]
@@ -209,6 +260,10 @@ class Index(Knowledge):
         return rows
 
 
-def _storable(text: str) -> str:
+def _likely_tokens(estimate: int, size: int) -> int:
+    return max(estimate * 2 // 3, min(estimate, (size + 2) // 4))
+
+
+def storable(text: str) -> str:
     """SQLite refuses lone surrogates, which prompts and file names can hold."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()

@@ -1,5 +1,6 @@
 """All that the index needs from one item, worked out once for each version of its file."""
 
+import marshal
 from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,8 +11,11 @@ from pathrule_hooks.index.query import REPAIRABLE_LENGTHS
 from pathrule_hooks.index.text.languages import language_of
 from pathrule_hooks.index.text.terms import meaningful, stem, words_of
 from pathrule_hooks.knowledge.items import PRIORITIES, Item
+from pathrule_hooks.knowledge.markdown import passages_of
 from pathrule_hooks.knowledge.scope import Scope, Segments
 from pathrule_hooks.selection.block import escape
+from pathrule_hooks.selection.delivered import NO_FAMILY
+from pathrule_hooks.selection.model import IMPORTED, INSTRUCTION, NOTE, OWN
 
 HEADLINE_WEIGHT = 2
 
@@ -27,6 +31,11 @@ class Record(NamedTuple):
     # The arguments of `Entry`, after its id.
     head: tuple[Any, ...]
     text: str
+    # The role, length, marks, parent and tokens of each passage, marshalled.
+    passages: bytes
+    origin: int
+    # The real path of a file that is read in place.
+    file: str
     language: str
     terms: dict[str, int]
     title_terms: tuple[str, ...]
@@ -53,6 +62,11 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
     own, situations = (
         meaningful(w, language) for w in (headline * HEADLINE_WEIGHT + body, triggers)
     )
+    title_terms = tuple(_count_stems(meaningful(words_of(item.title), language), language))
+    body_text = text.partition("\n")[2]
+    passages = passages_of(body_text) if body_text else []
+    marks = " ".join(mark for passage in passages for mark in passage.marks)
+    origin, family = _provenance(item)
     return Record(
         kind=item.kind,
         key=item.key,
@@ -64,17 +78,40 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
         head=(
             *(item.kind, item.key, item_text.listed_title(item), patterns, fingerprint(text)),
             *(tokens, len(text.encode()), line, count_tokens(line), brief, count_tokens(brief)),
+            *(origin, family, marks, max((len(p.text.encode()) for p in passages), default=0)),
+            title_terms,
         ),
         text=text,
+        passages=marshal.dumps(
+            [
+                (
+                    p.role,
+                    len(p.text),
+                    p.marks,
+                    p.parent,
+                    count_tokens(f"{p.text}\n") if passages[1:] else tokens,
+                )
+                for p in passages
+            ]
+        ),
+        origin=origin,
+        file=item.file if item.read_from else "",
         language=language,
         terms=_count_stems(own, language),
-        title_terms=tuple(_count_stems(meaningful(words_of(item.title), language), language)),
+        title_terms=title_terms,
         trigger_terms=_count_stems(situations, language),
         words=" ".join(sorted(filter(_is_spelled, {*own, *situations}))),
         constraints=[(c.type, c.pattern, c.explanation) for c in item.active_constraints],
         strict=item.strict,
         cited=item.files,
     )
+
+
+def _provenance(item: Item) -> tuple[int, str]:
+    """Our own items are one family, and so are the parts of one imported file."""
+    if item.read_from:
+        return NOTE if item.is_note else INSTRUCTION, NO_FAMILY
+    return (IMPORTED, fingerprint(item.source)) if item.source else (OWN, "own")
 
 
 def _count_stems(words: list[str], language: str) -> dict[str, int]:

@@ -17,12 +17,12 @@ from pathrule_hooks.clients import event as events
 from pathrule_hooks.clients import settings
 from pathrule_hooks.clients.client import Client
 from pathrule_hooks.clients.registry import all_clients
-from pathrule_hooks.clients.settings import Fault
+from pathrule_hooks.clients.settings import Fault, Hook
 from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.hook.launch import is_disabled
 from pathrule_hooks.index.reader import index_path
-from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.index.scan import Scan, full_scan
 from pathrule_hooks.index.text.tokens import has_vocabulary
 from pathrule_hooks.install import launchers
 from pathrule_hooks.install.registration import client_titles, found_clients, installable
@@ -47,7 +47,7 @@ class Finding:
 
 def diagnose() -> Iterator[Finding]:
     root = find_root(".")
-    scan = Scan(root)
+    scan = full_scan(root)
     config = load_config(scan)
     is_on = load_config(Scan(None)).enabled
     if not config.enabled:
@@ -91,11 +91,11 @@ def _check_folders() -> Iterator[Finding]:
 def _check_client(client: Client, is_on: bool) -> Iterator[Finding]:
     setup = installable()[client.name]
     hooks, servers = map(SettingsFile.read, setup.files())
-    faults = setup.faults(hooks, servers)
+    wanted, faults = setup.hooks_for(hooks), setup.faults(hooks, servers)
     with _probe_workspace() as workspace:
         failures: dict[str, list[str]] = {}
-        for name in setup.MATCHERS:
-            if cause := _hook_failure(client, hooks, name, workspace, is_on):
+        for name, expected in settings.by_event(wanted).items():
+            if cause := _hook_failure(client, hooks, expected, workspace, is_on):
                 failures.setdefault(cause, []).append(name)
         faults += [
             Fault(f"{', '.join(names)}: {why}", _REINSTALL) for why, names in failures.items()
@@ -109,14 +109,15 @@ def _check_client(client: Client, is_on: bool) -> Iterator[Finding]:
     for fault in faults:
         yield Finding(FAULT, f"{client.title}: {fault.cause}", fault.fix)
     if not faults:
-        yield Finding(OK, f"{client.title}: {len(setup.MATCHERS)} hooks and the MCP server work")
+        yield Finding(OK, f"{client.title}: {len(wanted)} hooks and the MCP server work")
 
 
 def _hook_failure(
-    client: Client, hooks: SettingsFile, name: str, workspace: Path, is_on: bool
+    client: Client, hooks: SettingsFile, expected: list[Hook], workspace: Path, is_on: bool
 ) -> str:
+    name = expected[0].event
     placed = settings.our_hooks(hooks, name)
-    if len(placed) != 1:
+    if not 0 < len(placed) <= len(expected):
         return "registered more than once" if placed else "not registered"
     command, session = placed[0].definition["command"], f"doctor-{uuid.uuid4().hex}"
     payload = {
@@ -133,10 +134,11 @@ def _hook_failure(
         shutil.rmtree(SessionStore(session).folder, ignore_errors=True)
     if done is None or done.stderr.strip():
         return done.stderr.decode(errors="replace").strip().split("\n")[-1] if done else "no answer"
-    is_silent = name in (events.BEFORE_COMPACT, events.STOP)
+    is_silent = name in (events.BEFORE_COMPACT, events.STOP, events.AFTER_TOOL_BATCH)
     if is_on and not is_silent and _PROBE_RULE.encode() not in done.stdout:
         return "ran but delivered nothing"
-    return "" if command == launchers.wiring(client.name).hook_command(name) else "out of date"
+    commands = [*map(launchers.wiring(client.name).hook_command, expected)]
+    return "" if [hook.definition["command"] for hook in placed] == commands else "out of date"
 
 
 def _lists_tools(command: list[str], workspace: Path) -> bool:

@@ -14,8 +14,10 @@ from pathlib import Path
 import pathrule_hooks
 from pathrule_hooks import folders
 from pathrule_hooks.clients.event import CONTEXT_TOOL, READ_TOOL, SESSION_START
-from pathrule_hooks.clients.settings import LAUNCHERS, Wiring, snake_case
+from pathrule_hooks.clients.registry import client_named
+from pathrule_hooks.clients.settings import LAUNCHERS, Hook, Wiring, snake_case
 from pathrule_hooks.fast.atomic import save_user_file
+from pathrule_hooks.ledger.store import sessions_folder
 
 _PACKAGE = Path(pathrule_hooks.__file__).parent
 # Isolated, without `site`, and with UTF-8 file names whatever the locale.
@@ -89,11 +91,16 @@ def _bundle() -> bytes:
     return marshal.dumps(modules)
 
 
-def _hook_command(client: str, event: str) -> str:
-    script = snake_case(event)
+def _hook_command(client: str, hook: Hook) -> str:
+    words = [*_arguments(snake_case(hook.event)), *hook.carrier.arguments(), "--client", client]
     # Python exits 2 for a missing script, and to a client 2 means "block".
-    fallback = f"echo {shlex.quote(_BROKEN)}" if event == SESSION_START else "true"
-    return f"{shlex.join([*_arguments(script), '--client', client])} || {fallback}"
+    is_first = hook.event == SESSION_START and not hook.carrier.number
+    command = f"{shlex.join(words)} || {f'echo {shlex.quote(_BROKEN)}' if is_first else 'true'}"
+    if not hook.flag:
+        return command
+    session = f"${{{client_named(client).session_variable}:-*}}"
+    flags = f"{shlex.quote(sessions_folder())}/{session}/{hook.flag}"
+    return f'set -- {flags}; [ -e "$1" ] || exit 0; {command}'
 
 
 def _arguments(script: str) -> list[str]:

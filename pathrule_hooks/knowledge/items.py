@@ -36,6 +36,7 @@ class Item:
     file: str = ""
     # For an item that is read in place: its file, from the root.
     read_from: str = ""
+    is_note: bool = False
     # Lines that were understood in part; the item still works.
     faults: tuple[Unreadable, ...] = field(default=(), compare=False)
 

@@ -12,8 +12,9 @@ The context itself can be in three passing states:
 
 from __future__ import annotations
 
-from pathrule_hooks.ledger.state import Delivery, State, Topic, from_stored
-from pathrule_hooks.selection.model import FRESH, START, AgentIR, Carryover, Delivered, Task
+from pathrule_hooks.ledger.state import AT_START, Delivery, Handover, State, Topic, from_stored
+from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.model import FRESH, START, AgentIR, Carryover, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _RECENT_PATHS = 12
 _IN_USE = 60
+_OPENED = 8
 
 
 class Ledger:
@@ -33,7 +35,7 @@ class Ledger:
             self._state, self.is_new = from_stored(stored), False
             had = self.delivered()
             # Joining raises unless every mark is text.
-            "".join([*had.whole.values(), *had.titled.values()])
+            "".join([*had.whole.values(), *had.titled.values(), *had.receipts.values()])
         except (TypeError, ValueError, AttributeError):
             self._state, self.is_new, self._delivered = State(), True, None
 
@@ -63,6 +65,7 @@ class Ledger:
         return Carryover(
             in_use=() if is_new_task or is_fresh_start else state.in_use,
             waiting_rules=state.waiting_rules,
+            overflow=state.handover.rules,
             topic=topic if follows_up else {},
         )
 
@@ -88,6 +91,19 @@ class Ledger:
             else state.topic,
         )
 
+    def is_served(self, event: str, carrier: int) -> bool:
+        """Whether another hook has already answered this very event."""
+        handover = self._state.handover
+        return handover.event == event and carrier not in handover.carriers
+
+    def hand_over(self, event: str, carrier: int, outputs_left: int, left: Carryover) -> None:
+        before = self._state.handover.carriers if self.is_served(event, carrier) else ()
+        room = left.rule_room if left.overflow else 0
+        self._set(handover=Handover(event, [*before, carrier], outputs_left, left.overflow, room))
+
+    def note_held_back(self, keys: Collection[str]) -> None:
+        self._set(held_back=[*self._state.held_back, *keys])
+
     def settle(self, signature: str) -> None:
         """The context has been told of every edit and withdrawal up to this index."""
         self._set(compared_with=signature)
@@ -108,9 +124,16 @@ class Ledger:
 
     # What the client did. Each that loses deliveries returns how many.
 
+    def note_opening(self) -> None:
+        self._set(has_opening=True, opened=())
+
+    def note_opened(self, files: Sequence[str]) -> None:
+        self._set(opened=list(dict.fromkeys([*files, *self._state.opened]))[:_OPENED])
+
     def forget(self) -> int:
         """The context was compacted or cleared."""
-        self._set(is_inheriting=False, waiting_rules=())
+        self._set(is_inheriting=False, waiting_rules=(), has_opening=False, held_back=())
+        self._set(handover=Handover())
         return self._drop(lambda _: True)
 
     def begin_compaction(self) -> int:
@@ -121,7 +144,7 @@ class Ledger:
         self._set(is_compacting=False)
 
     def clear(self) -> int:
-        self._set(recent_paths=())
+        self._set(recent_paths=(), opened=())
         return self.forget()
 
     def expect_inheritance(self) -> None:
@@ -166,7 +189,12 @@ class Ledger:
 
     def _amend(self, is_chosen: Callable[[Delivery], bool], **changes: object) -> None:
         deliveries = self._state.deliveries
-        self._set(deliveries=[d.replace(**changes) if is_chosen(d) else d for d in deliveries])
+        self._set(
+            deliveries=[
+                d.replace(**changes) if is_chosen(d) and d.block != AT_START else d
+                for d in deliveries
+            ]
+        )
 
     def _drop(self, is_lost: Callable[[Delivery], bool]) -> int:
         kept = [delivery for delivery in self._state.deliveries if not is_lost(delivery)]

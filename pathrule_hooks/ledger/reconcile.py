@@ -13,8 +13,9 @@ from pathrule_hooks.clients.event import (
     TOOL_EVENTS,
     Event,
 )
+from pathrule_hooks.clients.transcripts import turn_mark
 from pathrule_hooks.ledger.ledger import Ledger
-from pathrule_hooks.ledger.state import Delivery
+from pathrule_hooks.ledger.state import AT_START, Delivery
 from pathrule_hooks.ledger.store import SessionStore, recent_sessions
 
 TYPE_CHECKING = False
@@ -64,7 +65,9 @@ def _follow_compaction(ledger: Ledger, event: Event) -> int:
 
 
 def _follow_transcript(ledger: Ledger, event: Event, follower: Follower) -> int:
-    follower.follow(event.transcript, skip=not ledger.state.deliveries)
+    follower.follow(
+        event.transcript, skip=all(d.block == AT_START for d in ledger.state.deliveries)
+    )
     # The end of a replaced file was never read, so all that was printed has to prove itself.
     ledger.confirm_seen(None if follower.is_replaced else follower.blocks)
     ledger.confirm_answered(follower.answered)
@@ -86,16 +89,20 @@ def _inherit(ledger: Ledger, event: Event, store: SessionStore, follower: Follow
 
 def _find_deliveries(blocks: list[str], store: SessionStore) -> list[Delivery]:
     """What each block held, from the ledger that recorded it."""
-    found: dict[str, Delivery] = {}
-    wanted = set(blocks)
+    found: dict[str, list[Delivery]] = {}
+    wanted = {block for block in blocks if not block.startswith(turn_mark(""))}
     for other in [store, *recent_sessions()[:_SESSIONS_SEARCHED]]:
-        if wanted <= found.keys():
-            break
         for saved in other.load_all():
-            found |= {d.block: d for d in Ledger(saved).state.deliveries if d.block in wanted}
-    return [
-        Delivery(block, "", True, True, found[block].marks) for block in blocks if block in found
-    ]
+            own: dict[str, list[Delivery]] = {}
+            for delivery in Ledger(saved).state.deliveries:
+                own.setdefault(delivery.block, []).append(delivery)
+            found |= {block: own[block] for block in own.keys() & blocks}
+        if wanted <= found.keys() and (found or not blocks):
+            break
+    # A turn shows itself in every one of its records.
+    first = {block: at for at, block in reversed(list(enumerate(blocks)))}
+    in_order = [block for at, block in enumerate(blocks) if block in wanted or first[block] == at]
+    return [Delivery(b, "", True, True, d.marks) for b in in_order for d in found.get(b, ())]
 
 
 def _log(store: SessionStore, event: Event, what: str, blocks: int) -> None:

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from pathrule_hooks.selection.model import Marks
 
 VERSION = 1
+# What a context begins with stays until it is emptied, and no transcript has to show it.
+AT_START = "start"
 
 
 class Delivery(Frozen):
-    """One printed block."""
+    """One printed block, or what the client loaded at one moment."""
 
-    # The fingerprint by which a transcript shows it.
+    # The fingerprint or turn by which a transcript shows it, or AT_START.
     block: str
     turn: str
     # False while the client may still drop it, as on Esc.
@@ -37,6 +39,17 @@ class Topic(Frozen):
     leaned_on: Mapping[str, float] = {}
 
 
+class Handover(Frozen):
+    """What one hook of an event leaves for the others."""
+
+    # The event's fingerprint, and the numbers of the hooks that have served it.
+    event: str = ""
+    carriers: Sequence[int] = ()
+    outputs_left: int = 0
+    rules: Sequence[str] = ()
+    rule_room: int = 0
+
+
 class State(Frozen):
     root: str = ""
     deliveries: Sequence[Delivery] = ()
@@ -53,6 +66,13 @@ class State(Frozen):
     is_compacting: bool = False
     is_inheriting: bool = False
     is_rewound: bool = False
+    # Whether what the client loads at a start has been credited since the context was last empty.
+    has_opening: bool = False
+    # Files that the client has opened, the latest first.
+    opened: Sequence[str] = ()
+    # Keys that the history already shows as held back.
+    held_back: Sequence[str] = ()
+    handover: Handover = Handover()
 
 
 def to_stored(state: State) -> Json:
@@ -77,6 +97,16 @@ def to_stored(state: State) -> Json:
         "is_compacting": state.is_compacting,
         "is_inheriting": state.is_inheriting,
         "is_rewound": state.is_rewound,
+        "has_opening": state.has_opening,
+        "opened": list(state.opened),
+        "held_back": list(state.held_back),
+        "handover": {
+            "event": state.handover.event,
+            "carriers": list(state.handover.carriers),
+            "outputs_left": state.handover.outputs_left,
+            "rules": list(state.handover.rules),
+            "rule_room": state.handover.rule_room,
+        },
     }
 
 
@@ -84,7 +114,7 @@ def from_stored(stored: Json) -> State:
     """Raises TypeError or ValueError for a damaged record, or one of another version."""
     if stored.get("version") != VERSION:
         raise ValueError("version")
-    topic = _field(stored, "topic", {})
+    topic, handover = _field(stored, "topic", {}), _field(stored, "handover", {})
     return State(
         root=_field(stored, "root", ""),
         deliveries=[
@@ -103,6 +133,16 @@ def from_stored(stored: Json) -> State:
         is_compacting=_field(stored, "is_compacting", False),
         is_inheriting=_field(stored, "is_inheriting", False),
         is_rewound=_field(stored, "is_rewound", False),
+        has_opening=_field(stored, "has_opening", False),
+        opened=_texts(stored, "opened"),
+        held_back=_texts(stored, "held_back"),
+        handover=Handover(
+            event=_field(handover, "event", ""),
+            carriers=_field(handover, "carriers", []),
+            outputs_left=_field(handover, "outputs_left", 0),
+            rules=_texts(handover, "rules"),
+            rule_room=_field(handover, "rule_room", 0),
+        ),
     )
 
 

@@ -41,18 +41,36 @@ class SessionStore:
 
     def worktree(self, agent: str) -> str:
         """The other worktree that this context last touched, if its last touch was in one."""
-        return os.fsdecode(self._read(f"{_record_name(agent)}.worktree"))
+        return os.fsdecode(self._read(f"{record_name(agent)}.worktree"))
 
     def set_worktree(self, agent: str, root: str) -> None:
         if not self.read_only:
-            self._write(f"{_record_name(agent)}.worktree", os.fsencode(root))
+            self._write(f"{record_name(agent)}.worktree", os.fsencode(root))
+
+    def is_writable(self) -> bool:
+        return not self.read_only and os.access(self.folder, os.W_OK)
+
+    def has_flag(self, name: str) -> bool:
+        return os.access(f"{self.folder}/{name}", os.F_OK)
+
+    def set_flag(self, name: str, is_set: bool) -> None:
+        """An empty file, which a hook's command can test for without starting Python."""
+        if self.read_only or self.has_flag(name) == is_set:
+            return
+        if is_set:
+            self._write(name, b"")
+            return
+        try:
+            os.unlink(f"{self.folder}/{name}")
+        except OSError:
+            pass
 
     def last_root(self) -> str | None:
         root = self.load("").get("root")
         return root if isinstance(root, str) else None
 
     def load(self, agent: str) -> Json:
-        return self._load(_record_name(agent))
+        return self._load(record_name(agent))
 
     def load_all(self) -> list[Json]:
         try:
@@ -62,7 +80,7 @@ class SessionStore:
 
     def save(self, agent: str, record: Json) -> None:
         if not self.read_only:
-            self._write(_record_name(agent), json.dumps(record).encode())
+            self._write(record_name(agent), json.dumps(record).encode())
 
     def log(self, entry: Json) -> None:
         if self.read_only:
@@ -113,7 +131,7 @@ def recent_sessions() -> list[SessionStore]:
     return [SessionStore(name, read_only=True) for _, name in sorted(found, reverse=True)]
 
 
-def _record_name(agent: str) -> str:
+def record_name(agent: str) -> str:
     return f"agent-{_file_name(agent)}.json" if agent else "main.json"
 
 

@@ -13,7 +13,7 @@ from pathrule_hooks.knowledge.kinds import (
     SKILL,
     kinds_that_arrive,
 )
-from pathrule_hooks.selection.model import TITLE, WHOLE, WITHDRAWN, AgentIR, Part
+from pathrule_hooks.selection.model import PARTIAL, TITLE, WHOLE, WITHDRAWN, AgentIR, Part
 
 INDEX = "index"
 _ALSO_APPLY = "These also apply. Read one with pathrule_read_memory or `pathrule read NAME`."
@@ -25,13 +25,14 @@ PHRASES = AUTHORITY | {
     NAMED_RULES: "Still binding, but not shown. Read one with pathrule_read_memory when it matters:"
 }
 UPDATED = " (updated)"
+CONTINUES = "[The rest is in another block.]"
 
 
 def render(selection: AgentIR, phrases: dict[str, str] = PHRASES) -> str:
     sections = []
     for section in AUTHORITY:
         parts = [part for part in selection.parts if part.section == section]
-        paragraphs = [part.text for part in parts if part.form == WHOLE]
+        paragraphs = [part.text for part in parts if part.form in (WHOLE, PARTIAL)]
         lines = _lines(parts, TITLE)
         if section == RULE:
             lines = [phrases[NAMED_RULES], *lines] if lines else []
@@ -66,6 +67,10 @@ def section_for_title(kind: str, is_binding: bool) -> str:
 def marked_updated(text: str) -> str:
     title_line, newline, body = text.partition("\n")
     return title_line + UPDATED + newline + body
+
+
+def rest_of(key: str) -> str:
+    return f"[The rest binds too. It comes later, or read {escape(key)} now.]"
 
 
 def withdrawn_line(title: str) -> str:

@@ -4,88 +4,136 @@ from __future__ import annotations
 
 from pathrule_hooks.knowledge.kinds import RULE, SKILL
 from pathrule_hooks.selection import block
+from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.extracts import Extract, Remainder, whole_extract
 from pathrule_hooks.selection.model import (
+    PARTIAL,
+    PASSAGES,
     TITLE,
     WHOLE,
     WITHDRAWN,
     AgentIR,
     Budget,
-    Delivered,
     Entry,
     Knowledge,
     Part,
 )
-from pathrule_hooks.selection.packing import Packer, framing_cost, is_too_large, text_cost
+from pathrule_hooks.selection.packing import (
+    Packer,
+    framing_cost,
+    is_too_large,
+    may_go_in_parts,
+    text_cost,
+)
 
 # The part of a block that may go to titles or withdrawals while bodies still wait.
-_LIST_SHARE = 0.4
+LIST_SHARE = 0.4
 _COUNT = "count"
 
 
 class Layout:
-    def __init__(self, budget: Budget, delivered: Delivered, binding: set[int]) -> None:
+    def __init__(
+        self, knowledge: Knowledge, budget: Budget, delivered: Delivered, binding: set[int]
+    ) -> None:
+        self._knowledge = knowledge
         self._budget = budget
-        self._delivered = delivered
         self._binding = binding
         self._packer = Packer(budget)
+        # What the context will have once this block has arrived, but for its titles.
+        self._delivered = delivered.copy()
+        self._bodies: dict[str, Extract] = {}
         self._titles: dict[str, str] = {}
         self.withdrawals: list[Part] = []
 
+    def copy(self) -> Layout:
+        """A draft to try something on."""
+        twin = Layout(self._knowledge, self._budget, self._delivered, self._binding)
+        twin._packer, twin.withdrawals = self._packer.copy(), self.withdrawals
+        twin._bodies, twin._titles = {**self._bodies}, {**self._titles}
+        return twin
+
+    @property
+    def rule_room(self) -> int:
+        return (self._budget.rule_tokens or 0) - self._packer.rule_tokens
+
     def has_whole(self, entry: Entry) -> bool:
-        """In this block or from an earlier one."""
-        return self._packer.is_whole(entry.key) or self._delivered.has_whole(entry)
+        """In this block or from before."""
+        body = self._bodies.get(entry.key)
+        return body.is_complete if body else self._delivered.has_whole(entry)
+
+    def has_body(self, entry: Entry) -> bool:
+        return entry.key in self._bodies
 
     def is_named(self, entry: Entry) -> bool:
-        return entry.key in self._packer.slots or self._delivered.has_title(entry)
+        is_placed = entry.key in self._packer.slots
+        return is_placed or self._delivered.has_title(entry) or self.has_whole(entry)
+
+    def is_too_large(self, entry: Entry) -> bool:
+        if not is_too_large(entry, self._budget):
+            return False
+        # What the context lacks of it may still be small.
+        left = self._extract(entry)
+        return is_too_large(entry.replace(tokens=left.tokens, size=left.size), self._budget)
 
     def withdraw(self, key: str, title: str) -> None:
         section, line = key.partition("/")[0], block.withdrawn_line(title)
         # The title can no longer be looked up, and no text has more tokens than bytes.
         size = len(line.encode())
-        share = _LIST_SHARE if self.withdrawals else 1.0
+        share = LIST_SHARE if self.withdrawals else 1.0
         if self._packer.place(key, section, WITHDRAWN, text_cost(size, size), share):
             self.withdrawals.append(Part(section, WITHDRAWN, key, title, "", line, len(line) // 3))
+            self._delivered.add({WITHDRAWN: {key: ""}})
 
     def send_all(self, entries: list[Entry]) -> bool:
-        """Place every entry in its best form, or leave the block as it was."""
-        before = self._packer.copy()
-        if all(self.name(e) if is_too_large(e, self._budget) else self.send(e) for e in entries):
-            return True
-        self._packer = before
-        return False
+        """Place every entry in its best form. If that fails, the block is half filled."""
+        return all(self.name(e) if self.is_too_large(e) else self.send(e) for e in entries)
 
-    def name_then_send(self, named: list[Entry], sent: list[Entry]) -> None:
-        """Titles first, so that nothing goes unmentioned. Each is then traded up to its body."""
-        share = min(self._packer.fullness + _LIST_SHARE, 1.0)
-        for entry in named:
+    def name_first(self, entries: list[Entry], section: str) -> None:
+        """Titles first, so that nothing goes unmentioned. Each can be traded up to its body."""
+        share = min(self._packer.fullness(section) + LIST_SHARE, 1.0)
+        for entry in entries:
             self.name(entry, share)
-        for entry in sent:
-            self.send(entry)
 
-    def send(self, entry: Entry) -> bool:
-        if self._packer.is_whole(entry.key):
+    def send(self, entry: Entry, share: float = 1.0) -> bool:
+        if self.has_whole(entry):
+            if not self.has_body(entry):
+                self._packer.remove(entry.key)
             return True
-        if entry.key not in self._packer.slots and not self._packer.has_room(entry.tokens):
+        if self.has_body(entry) or self.is_too_large(entry):
             return False
-        cost = text_cost(entry.tokens, entry.size, self._is_update(entry))
-        return not is_too_large(entry, self._budget) and self._packer.place(
-            entry.key, entry.kind, WHOLE, cost
-        )
+        return self._place(entry, self._extract(entry), share)
+
+    def send_start(self, entry: Entry, ending: str) -> None:
+        """As many passages of a long rule as fit."""
+        if self.has_body(entry) or self.is_too_large(entry):
+            return
+        room = self._packer.room_for(entry.key, entry.kind)
+        if may_go_in_parts(entry, self._budget) and min(room) > 0:
+            start = Remainder(self._knowledge, entry, self._delivered).first(room, ending)
+            if start:
+                self._place(entry, start)
+
+    def lacks_only_bytes(self, entry: Entry) -> bool:
+        """Whether a rule would get further in another output of the same event."""
+        tokens, size = self._packer.room_for(entry.key, entry.kind)
+        left = self._extract(entry)
+        if may_go_in_parts(entry, self._budget):
+            return tokens * left.size > left.tokens * max(size, entry.largest_passage)
+        return tokens >= left.tokens
 
     def name(self, entry: Entry, share: float = 1.0) -> bool:
         """Make sure that the item is at least named, and say whether it is."""
         if self.is_named(entry):
             return True
-        if not self._packer.has_room(entry.line_tokens, share):
-            return False
         forms = [(entry.line, entry.line_tokens)]
         if entry.kind != SKILL and is_too_large(entry, self._budget):
             forms.insert(0, (entry.brief, entry.brief_tokens))
         section = block.section_for_title(entry.kind, entry.id in self._binding)
+        is_update = entry.key in self._delivered.whole
         for text, tokens in forms:
-            cost = text_cost(tokens, len(text.encode()), self._is_update(entry))
+            cost = text_cost(tokens, len(text.encode()), is_update)
             if self._packer.place(entry.key, section, TITLE, cost, share):
-                self._titles[entry.key] = text
+                self._titles[entry.key] = block.marked_updated(text) if is_update else text
                 return True
         return False
 
@@ -95,11 +143,9 @@ class Layout:
         cost = framing_cost(block.more_rules(count))
         return count > 0 and self._packer.place(_COUNT, RULE, _COUNT, cost)
 
-    def finish(
-        self, knowledge: Knowledge, order: list[Entry], more_rules: int, more_titles: int
-    ) -> AgentIR:
+    def finish(self, order: list[Entry], more_rules: int, more_titles: int) -> AgentIR:
         placed = [entry for entry in order if entry.key in self._packer.slots]
-        parts = [self._part(knowledge, entry) for entry in placed] + self.withdrawals
+        parts = [self._part(entry) for entry in placed] + self.withdrawals
         if not parts:
             return AgentIR()
         counts_rules = self.count_rules(more_rules)
@@ -110,14 +156,37 @@ class Layout:
             and self._packer.place(block.INDEX, block.INDEX, _COUNT, cost)
         )
         return AgentIR(
-            parts, more_rules * counts_rules, more_titles * counts_titles, self._packer.tokens
+            parts=parts,
+            more_rules=more_rules * counts_rules,
+            more_titles=more_titles * counts_titles,
+            tokens=self._packer.tokens,
+            held_back={key: b.held_back for key, b in self._bodies.items() if b.held_back},
         )
 
-    def _part(self, knowledge: Knowledge, entry: Entry) -> Part:
-        section, form, cost = self._packer.slots[entry.key]
-        text = knowledge.text(entry) if form == WHOLE else self._titles[entry.key]
-        text = block.marked_updated(text) if self._is_update(entry) else text
-        return Part(section, form, entry.key, entry.title, entry.digest, text, cost[0])
+    def _extract(self, entry: Entry) -> Extract:
+        whole = whole_extract(entry, self._delivered)
+        return whole or Remainder(self._knowledge, entry, self._delivered).complete()
 
-    def _is_update(self, entry: Entry) -> bool:
-        return entry.key in self._delivered.whole
+    def _place(self, entry: Entry, body: Extract, share: float = 1.0) -> bool:
+        form = WHOLE if body.is_complete else PARTIAL
+        cost = text_cost(body.tokens, body.size)
+        if not self._packer.place(entry.key, entry.kind, form, cost, share):
+            return False
+        self._bodies[entry.key] = body
+        # Only a rule holds passages back: what came as background must still come as a rule.
+        if entry.kind == RULE:
+            self._delivered.add({PASSAGES: {entry.key: body.receipt}})
+        return True
+
+    def _part(self, entry: Entry) -> Part:
+        slot, body = self._packer.slots[entry.key], self._bodies.get(entry.key)
+        return Part(
+            section=slot.section,
+            form=slot.form,
+            key=entry.key,
+            title=entry.title,
+            digest=entry.digest,
+            text=body.text or self._knowledge.text(entry) if body else self._titles[entry.key],
+            tokens=slot.cost[0],
+            receipt=body.receipt if body and entry.kind == RULE else "",
+        )

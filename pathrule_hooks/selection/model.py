@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
 
+    from pathrule_hooks.knowledge.passage import Passage
+
     # One word of a prompt, as each language of the workspace would stem it.
     Word = tuple[str, ...]
     Postings = dict[str, tuple[Sequence[int], Sequence[float]]]
@@ -21,6 +23,7 @@ START = "start"  # a first prompt follows
 REFILL = "refill"  # a subagent started or a context was compacted, and no prompt follows
 PROMPT = "prompt"
 TOOL = "tool"
+MORE = "more"  # a further hook of the same event carries what did not fit
 REQUEST = "request"  # an agent or a person asked
 
 # How a path came into focus, weakest first.
@@ -29,7 +32,15 @@ WORKING_FOLDER, RECENT, FRESH = range(3)
 # The forms in which an item reaches the model.
 WHOLE = "whole"
 TITLE = "title"
+PARTIAL = "partial"  # the first passages of a long rule
 WITHDRAWN = "withdrawn"
+# Not forms, but kept beside them: the passages that came under a key, and the client's own files.
+PASSAGES = "passages"
+LOADED = "loaded"
+
+# Where an item's text is kept: only in our files, also in the file that it was imported from, in
+# another tool's instruction file, or in a folder of notes.
+OWN, IMPORTED, INSTRUCTION, NOTE = range(4)
 
 # What a block may hold where no client says otherwise.
 HOOK_BYTES = 9500
@@ -58,6 +69,9 @@ class Carryover(Frozen):
     waiting_rules: Sequence[str] = ()
     # The best matches' scores by key, for a follow-up to lean on.
     topic: Mapping[str, float] = {}
+    # Keys of rules that the budget has room for and one hook's output had not, and that room.
+    overflow: Sequence[str] = ()
+    rule_room: int = 0
 
 
 class Task(Frozen):
@@ -67,6 +81,8 @@ class Task(Frozen):
     earlier: Carryover = Carryover()
     # Whether items may have been edited or withdrawn since the context was compared with them.
     look_for_changes: bool = True
+    # Keys of the rules of packages that the prompt mentions.
+    package_rules: Sequence[str] = ()
 
 
 class Budget(Frozen):
@@ -76,6 +92,12 @@ class Budget(Frozen):
     size: int = HOOK_BYTES
     # The most tokens that another block may have, where that is more.
     largest: int = 0
+    # What is left of the rules' own tokens. With None they share `tokens` with the rest.
+    rule_tokens: int | None = None
+    # Those tokens before any were spent.
+    largest_rule: int = 0
+    # Whether another hook prints before the model's next request.
+    has_more_outputs: bool = False
 
 
 class Entry(Frozen):
@@ -94,6 +116,14 @@ class Entry(Frozen):
     # The line with its summary, for an item too large for any block.
     brief: str
     brief_tokens: int
+    origin: int
+    # Items of one family may say the same thing, and none holds another's passages back.
+    family: str
+    # The marks of its passages, with spaces between.
+    marks: str
+    # The size of the largest passage, which can never be cut.
+    largest_passage: int
+    title_terms: tuple[str, ...]
 
     @property
     def scope(self) -> Scope:
@@ -104,6 +134,9 @@ class Knowledge:
     """Approved items by id. Among equals, the lower id is strict or has the higher priority."""
 
     def kind_of(self, number: int) -> str:
+        raise NotImplementedError
+
+    def origin_of(self, number: int) -> int:
         raise NotImplementedError
 
     def postings(self, terms: Iterable[str]) -> Postings:
@@ -127,31 +160,9 @@ class Knowledge:
         """The title line and the body, as they go into a block."""
         raise NotImplementedError
 
-
-class Delivered:
-    """What one context already has. Each mark is an item's digest, a space and its title."""
-
-    def __init__(self) -> None:
-        self.whole: dict[str, str] = {}
-        self.titled: dict[str, str] = {}
-        self.withdrawn: set[str] = set()
-
-    def add(self, marks: Marks) -> None:
-        """Take in one block, as `AgentIR.marks` gives it."""
-        self.whole |= marks.get(WHOLE, ())
-        self.titled |= marks.get(TITLE, ())
-        if self.withdrawn:
-            self.withdrawn.difference_update(marks.get(WHOLE, ()))
-        for key in marks.get(WITHDRAWN, ()):
-            self.titled.pop(key, None)
-            if self.whole.pop(key, None):
-                self.withdrawn.add(key)
-
-    def has_whole(self, entry: Entry) -> bool:
-        return self.whole.get(entry.key, "").startswith(entry.digest)
-
-    def has_title(self, entry: Entry) -> bool:
-        return self.titled.get(entry.key, "").startswith(entry.digest)
+    def passages(self, entry: Entry) -> list[Passage]:
+        """All of `text` after the title line."""
+        raise NotImplementedError
 
 
 class Part(Frozen):
@@ -164,6 +175,8 @@ class Part(Frozen):
     digest: str
     text: str
     tokens: int
+    # For a rule, the passages that the context has under its key from now on.
+    receipt: str = ""
 
 
 class AgentIR(Frozen):
@@ -177,9 +190,14 @@ class AgentIR(Frozen):
     carryover: Carryover = Carryover()
     # Whether every edit and withdrawal has now been told.
     is_settled: bool = True
+    # By key, the tokens that apply but that the context already had from elsewhere.
+    held_back: Mapping[str, int] = {}
 
     def marks(self) -> Marks:
         marks: Marks = {}
         for part in self.parts:
-            marks.setdefault(part.form, {})[part.key] = f"{part.digest} {part.title}"
+            form = TITLE if part.form == PARTIAL else part.form
+            marks.setdefault(form, {})[part.key] = f"{part.digest} {part.title}"
+            if part.receipt:
+                marks.setdefault(PASSAGES, {})[part.key] = part.receipt
         return marks

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.knowledge.kinds import RULE
 from pathrule_hooks.selection import block
 from pathrule_hooks.selection.block import NAMED_RULES
-from pathrule_hooks.selection.model import TITLE, WHOLE, Budget, Entry
+from pathrule_hooks.selection.model import INSTRUCTION, TITLE, WHOLE, Budget, Entry
 
 # Tokens and bytes.
 Cost = tuple[int, int]
 
 _SEPARATOR: Cost = (1, 2)
+# Sizes in bytes.
+_WORTH_CUTTING = 2000
+_AROUND_A_PASSAGE = 1000
 
 
 def framing_cost(text: str) -> Cost:
@@ -29,10 +33,29 @@ def text_cost(tokens: int, size: int, is_update: bool = False) -> Cost:
 
 
 def is_too_large(entry: Entry, budget: Budget) -> bool:
-    """Whether even a block of its own could not hold the item."""
-    tokens, size = text_cost(entry.tokens, entry.size, is_update=True)
+    """Whether the item can never be shown: not in a block of its own, nor in parts."""
     frame = _FRAMES[entry.kind]
-    return tokens + frame[0] > max(budget.largest, budget.tokens) or size + frame[1] > budget.size
+    if may_go_in_parts(entry, budget):
+        # Room for the title line and the headings above the passage.
+        size = entry.largest_passage + _AROUND_A_PASSAGE
+        tokens = entry.tokens * entry.largest_passage // entry.size
+    else:
+        tokens, size = text_cost(entry.tokens, entry.size, is_update=True)
+    has_own_tokens = entry.kind == RULE and budget.rule_tokens is not None
+    limit = budget.largest_rule if has_own_tokens else max(budget.largest, budget.tokens)
+    return tokens + frame[0] > limit or min(size, entry.size + 20) + frame[1] > budget.size
+
+
+def may_go_in_parts(entry: Entry, budget: Budget) -> bool:
+    """Under one shared budget, a rule that was written for it goes whole or not at all."""
+    is_long = entry.kind == RULE and entry.size > _WORTH_CUTTING
+    return is_long and (budget.rule_tokens is not None or entry.origin == INSTRUCTION)
+
+
+class Slot(Frozen):
+    section: str
+    form: str
+    cost: Cost
 
 
 class Packer:
@@ -40,14 +63,16 @@ class Packer:
 
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
-        self.slots: dict[str, tuple[str, str, Cost]] = {}
+        self.slots: dict[str, Slot] = {}
         self._users = dict.fromkeys(_FRAMES, 0)
         self.tokens = 0
+        # Those of `tokens` that the rules' own budget pays for.
+        self.rule_tokens = 0
         self.size = 0
 
-    @property
-    def fullness(self) -> float:
-        return max(self.tokens / self._budget.tokens, self.size / self._budget.size)
+    def fullness(self, section: str) -> float:
+        used, limit = self._account(section)
+        return max(used / max(limit, 1), self.size / self._budget.size)
 
     def copy(self) -> Packer:
         twin = Packer(self._budget)
@@ -55,19 +80,22 @@ class Packer:
             twin._add(key, slot)
         return twin
 
-    def has_room(self, tokens: int, share: float = 1.0) -> bool:
-        """A quick first test, for the many items that find a block full."""
-        return self.tokens + tokens <= self._budget.tokens * share
+    def room_for(self, key: str, section: str) -> Cost:
+        """The most that a text could cost, in place of whatever the key has now."""
+        twin = self.copy()
+        twin.remove(key)
+        twin._add(key, Slot(section, WHOLE, text_cost(0, 0)))
+        used, limit = twin._account(section)
+        return limit - used, self._budget.size - twin.size
 
     def place(self, key: str, section: str, form: str, cost: Cost, share: float = 1.0) -> bool:
         """Take a slot if the block then stays within `share` of its budget."""
-        tokens, size = self._budget.tokens * share, self._budget.size * share
         before = self.slots.get(key)
-        if before is None and (self.tokens + cost[0] > tokens or self.size + cost[1] > size):
+        if before is None and not self._fits(section, cost, share):
             return False
         self.remove(key)
-        self._add(key, (section, form, cost))
-        if self.tokens <= tokens and self.size <= size:
+        self._add(key, Slot(section, form, cost))
+        if self._fits(section, (0, 0), share):
             return True
         self.remove(key)
         if before is not None:
@@ -76,18 +104,27 @@ class Packer:
 
     def remove(self, key: str) -> None:
         if key in self.slots:
-            self._count(*self.slots.pop(key), sign=-1)
+            self._count(self.slots.pop(key), sign=-1)
 
-    def is_whole(self, key: str) -> bool:
-        return key in self.slots and self.slots[key][1] == WHOLE
+    def _fits(self, section: str, more: Cost, share: float) -> bool:
+        used, limit = self._account(section)
+        return used + more[0] <= limit * share and self.size + more[1] <= self._budget.size * share
 
-    def _add(self, key: str, slot: tuple[str, str, Cost]) -> None:
+    def _account(self, section: str) -> tuple[int, int]:
+        """The tokens used and allowed, in the budget that pays for this section."""
+        if section == RULE and self._budget.rule_tokens is not None:
+            return self.rule_tokens, self._budget.rule_tokens
+        return self.tokens - self.rule_tokens, self._budget.tokens
+
+    def _add(self, key: str, slot: Slot) -> None:
         self.slots[key] = slot
-        self._count(*slot, sign=1)
+        self._count(slot, sign=1)
 
-    def _count(self, section: str, form: str, cost: Cost, sign: int) -> None:
-        costs = [cost]
-        for frame in (section, NAMED_RULES) if (section, form) == (RULE, TITLE) else (section,):
+    def _count(self, slot: Slot, sign: int) -> None:
+        costs, section = [slot.cost], slot.section
+        for frame in (
+            (section, NAMED_RULES) if (section, slot.form) == (RULE, TITLE) else (section,)
+        ):
             was_open = self._users[frame] > 0
             self._users[frame] += sign
             if was_open != (self._users[frame] > 0):
@@ -95,3 +132,5 @@ class Packer:
         for tokens, size in costs:
             self.tokens += sign * tokens
             self.size += sign * size
+            if section == RULE and self._budget.rule_tokens is not None:
+                self.rule_tokens += sign * tokens

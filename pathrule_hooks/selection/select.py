@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from pathrule_hooks.knowledge.kinds import RULE, SKILL
+from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.filling import Filling
 from pathrule_hooks.selection.layout import Layout
 from pathrule_hooks.selection.model import (
     FRESH,
@@ -11,12 +13,10 @@ from pathrule_hooks.selection.model import (
     AgentIR,
     Budget,
     Carryover,
-    Delivered,
     Entry,
     Knowledge,
     Task,
 )
-from pathrule_hooks.selection.packing import is_too_large
 from pathrule_hooks.selection.reach import FRESH_NEARNESS
 from pathrule_hooks.selection.shortlist import Shortlist
 
@@ -41,40 +41,45 @@ class _Selection:
         self.task = task
         self.delivered = delivered
         self.budget = budget
-        self.shortlist = Shortlist(knowledge, task)
-        self.waiting = self._known(task.earlier.waiting_rules)
+        self.shortlist = Shortlist(knowledge, task, delivered)
+        self.waiting = self._known([*task.package_rules, *task.earlier.waiting_rules])
         self.nearness = self.shortlist.reach.covering[RULE]
         self.binding = self.nearness.keys() | {rule.id for rule in self.waiting}
-        self.layout = Layout(budget, delivered, self.binding)
+        self.layout = Layout(knowledge, budget, delivered, self.binding)
         self.unweighed_rules = 0
 
     def make(self) -> AgentIR:
         shortlist = self.shortlist
         changed, gone = self._changes()
+        for key, title in gone.items():
+            self.layout.withdraw(key, title)
         in_use = self._known(self.task.earlier.in_use)
         deserving = _unique(shortlist.relevant, shortlist.close, in_use)
-        covering = _unique(self._covering_rules(), self.waiting)
+        covering = _unique(
+            self._known(self.task.package_rules), self._covering_rules(), self.waiting
+        )
         others = [e for e in self._unsent(deserving, changed) if e.id not in self.binding]
         rules = self._unsent(
             self._due(covering), [e for e in changed + in_use if e.id in self.binding]
         )
         preferences = self._unsent(shortlist.preferences)
 
-        for key, title in gone.items():
-            self.layout.withdraw(key, title)
-        self._fill(rules, others, preferences)
+        filling = Filling(self.layout, self.budget, rules, others, self.unweighed_rules)
+        leading = [rule for rule in rules if shortlist.goes_first(rule)]
+        filling.fill(preferences, leading, is_start=self.task.occasion == START)
+        self.layout = filling.layout
         listed = self._unsent(shortlist.skills, shortlist.titles)
         unlisted = [entry for entry in listed if not self.layout.name(entry)]
         selection = self.layout.finish(
-            self.knowledge,
             _unique(rules, others, preferences, listed),
-            more_rules=self._unnamed(rules),
+            more_rules=filling.unnamed_rules,
             more_titles=shortlist.more_titles + len(unlisted),
         )
         all_told = len(self.layout.withdrawals) == len(gone)
         return selection.replace(
-            carryover=self._carryover(deserving, covering),
+            carryover=self._carryover(deserving, covering, filling.overflow),
             is_settled=all_told and not any(map(self._still_waits, changed)),
+            held_back={**selection.held_back, **self._held_back(covering + deserving)},
         )
 
     def _covering_rules(self) -> list[Entry]:
@@ -94,7 +99,9 @@ class _Selection:
         return [
             rule
             for rule in self._unsent(rules)
-            if not self.delivered.has_title(rule) or any(map(rule.scope.covers, touched))
+            if not self.delivered.has_title(rule)
+            or rule.key in self.task.earlier.overflow
+            or any(map(rule.scope.covers, touched))
         ]
 
     def _changes(self) -> tuple[list[Entry], dict[str, str]]:
@@ -111,29 +118,20 @@ class _Selection:
             key: mark.partition(" ")[2] for key, mark in told.items() if key not in current
         }
 
-    def _fill(self, rules: list[Entry], others: list[Entry], preferences: list[Entry]) -> None:
-        layout, everything = self.layout, rules + others + preferences
-        if layout.send_all(everything):
-            return
-        if self.task.occasion == START:
-            layout.name_then_send(preferences, preferences)
-            # If they overflow, rules are only named: a first prompt is about to choose.
-            layout.send_all(rules)
-        unnamed = self._unnamed(rules)
-        layout.count_rules(unnamed if unnamed > 1 else 0)
-        if self.task.occasion != START:
-            leading = [rule for rule in rules if self.shortlist.goes_first(rule)]
-            matched = [entry for entry in others if entry.kind == RULE]
-            best = [entry for entry in others if entry.kind != RULE][:1]
-            # Rules must not starve the best memory, nor a large memory the best rule.
-            is_large = bool(best) and best[0].tokens > self.budget.tokens / 2
-            top = (matched or leading or rules)[:1] if is_large else []
-            layout.name_then_send(others + leading, _unique(top, best, matched, leading))
-            layout.name_then_send(everything, _unique(rules, preferences, others))
-        for entry in everything:
-            layout.name(entry)
+    def _held_back(self, entries: list[Entry]) -> dict[str, int]:
+        """What the context has although we never sent it."""
+        had, layout = self.delivered, self.layout
+        return {
+            entry.key: entry.tokens
+            for entry in entries
+            if (entry.key in had.loaded or entry.key not in had.whole)
+            and not layout.has_body(entry)
+            and layout.has_whole(entry)
+        }
 
-    def _carryover(self, deserving: list[Entry], covering: list[Entry]) -> Carryover:
+    def _carryover(
+        self, deserving: list[Entry], covering: list[Entry], overflow: list[Entry]
+    ) -> Carryover:
         """What later selections need. Workspace-wide rules come back by themselves."""
         scoped = [rule for rule in covering if self.nearness.get(rule.id) != 0]
         touched = [rule for rule in scoped if self.nearness.get(rule.id, 0) >= FRESH_NEARNESS]
@@ -144,20 +142,19 @@ class _Selection:
                 entry.key: round(self.shortlist.scores[entry.id], 3)
                 for entry in self.shortlist.matches[:_TOPIC_ITEMS]
             },
+            overflow=[rule.key for rule in overflow if not self.layout.has_whole(rule)],
+            rule_room=self.layout.rule_room,
         )
 
-    def _unnamed(self, rules: list[Entry]) -> int:
-        return self.unweighed_rules + sum(not self.layout.is_named(rule) for rule in rules)
-
     def _still_waits(self, entry: Entry) -> bool:
-        return not (self.layout.has_whole(entry) or is_too_large(entry, self.budget))
+        return not (self.layout.has_whole(entry) or self.layout.is_too_large(entry))
 
     def _known(self, keys: Sequence[str]) -> list[Entry]:
         entries = self.knowledge.entries_by_key(keys)
         return [entries[key] for key in keys if key in entries]
 
     def _unsent(self, *groups: list[Entry]) -> list[Entry]:
-        return [entry for entry in _unique(*groups) if not self.delivered.has_whole(entry)]
+        return [entry for entry in _unique(*groups) if not self.layout.has_whole(entry)]
 
 
 def _unique(*groups: list[Entry]) -> list[Entry]:

@@ -15,7 +15,8 @@ from pathrule_hooks.knowledge.kinds import (
     kinds_that_arrive,
 )
 from pathrule_hooks.selection import ranking
-from pathrule_hooks.selection.model import REQUEST, TOOL, Entry, Knowledge, Task
+from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.model import INSTRUCTION, NOTE, REQUEST, TOOL, Entry, Knowledge, Task
 from pathrule_hooks.selection.reach import FRESH_NEARNESS, Reach
 
 WHOLE_PER_KIND = 3
@@ -25,12 +26,19 @@ _CLOSE_ITEMS = 5
 _SKILLS = 3
 _REQUESTED_TITLES = 40
 _MATCHES_PER_KIND = 20
+# Other tools' files and notes come in numbers, so only a few near misses are worth a title.
+_NEAR_MISS = 0.45
+_NEAR_MISSES = 3
+# How much of its title a prompt must quote to bring a rule for a folder that nobody has touched.
+_QUOTED_SHARE = 0.75
+_TELLING_TITLE = 3
 
 
 class Shortlist:
-    def __init__(self, knowledge: Knowledge, task: Task) -> None:
+    def __init__(self, knowledge: Knowledge, task: Task, delivered: Delivered) -> None:
         self._knowledge = knowledge
         self._task = task
+        self._delivered = delivered
         route = REQUESTS if task.occasion == REQUEST else HOOKS
         self._background = kinds_that_arrive(ON_MATCH, route)
         self._named_only = kinds_that_arrive(BY_NAME, route)
@@ -55,6 +63,17 @@ class Shortlist:
         """Whether a covering rule plainly matches the prompt or is among the nearest."""
         return rule in self.relevant or self.reach.covering[RULE].get(rule.id) == self._nearest
 
+    def is_premature(self, entry: Entry) -> bool:
+        """A rule for an untouched folder waits for a touch, unless its title is all but quoted."""
+        if entry.kind != RULE or entry.id in self.reach.covering[RULE]:
+            return False
+        # A heading such as "Guidelines" tells nothing.
+        if entry.origin == INSTRUCTION and len(entry.title_terms) < _TELLING_TITLE:
+            return True
+        asked = {term for word in self._task.query.words for term in word}
+        quoted = len(asked.intersection(entry.title_terms))
+        return not quoted or quoted < _QUOTED_SHARE * len(entry.title_terms)
+
     def _best_matches(self) -> list[Entry]:
         """The best-scoring items that apply, a score of each kind."""
         scores = self.scores
@@ -72,7 +91,8 @@ class Shortlist:
     def _past_threshold(self) -> list[Entry]:
         by_kind: dict[str, list[Entry]] = {}
         for entry in self.matches:
-            if entry.kind not in self._named_only and self.scores[entry.id] >= ranking.THRESHOLD:
+            is_good = self.scores[entry.id] >= ranking.THRESHOLD
+            if is_good and entry.kind not in self._named_only and not self.is_premature(entry):
                 by_kind.setdefault(entry.kind, []).append(entry)
         passed = [
             entry
@@ -97,6 +117,8 @@ class Shortlist:
             (-self.reach.covering[kind][number], -self.scores.get(number, 0.0), order, number)
             for order, kind in enumerate(self._background)
             for number in self.reach.close.intersection(self.reach.covering[kind])
+            # Its own tool loads it only on request, however near.
+            if self._knowledge.origin_of(number) != INSTRUCTION
         )
         relevant = {entry.id for entry in self.relevant}
         return self.fetch([row[-1] for row in ranked[:_CLOSE_ITEMS] if row[-1] not in relevant])
@@ -115,10 +137,30 @@ class Shortlist:
             covering = {n: near for n, near in covering.items() if near >= FRESH_NEARNESS}
         titled_kinds = kinds if kinds is self._named_only else [RULE, *kinds]
         matched = [e for e in self.matches if e.kind in titled_kinds and e.id not in listed]
+        matched = self._earning_a_title(matched)
         rest = sorted(covering.keys() - listed - {entry.id for entry in matched})
+        if task.occasion != REQUEST:
+            origin_of = self._knowledge.origin_of
+            rest = [
+                n
+                for n in rest
+                if origin_of(n) < INSTRUCTION or (origin_of(n) == NOTE and covering[n])
+            ]
         rest.sort(key=covering.__getitem__, reverse=True)
         chosen = matched[:limit] + self.fetch(rest[: max(limit - len(matched), 0)])
         return chosen, len(matched) + len(rest) - len(chosen)
+
+    def _earning_a_title(self, matched: list[Entry]) -> list[Entry]:
+        if self._task.occasion == REQUEST:
+            return matched
+        close = [
+            entry
+            for entry in matched
+            if entry.origin >= INSTRUCTION
+            and self.scores[entry.id] >= (ranking.THRESHOLD if entry.kind == RULE else _NEAR_MISS)
+            and not self._delivered.is_listed_by_client(entry)
+        ]
+        return [e for e in matched if e.origin < INSTRUCTION or e in close[:_NEAR_MISSES]]
 
     def fetch(self, numbers: list[int]) -> list[Entry]:
         entries = self._knowledge.entries(numbers)

@@ -8,6 +8,7 @@ import orjson
 from pathrule_hooks import __version__
 from pathrule_hooks.clients.event import SERVER_NAME
 from pathrule_hooks.fast import json
+from pathrule_hooks.knowledge.workspace import find_root
 from pathrule_hooks.server.tools import INSTRUCTIONS, TOOLS, Json
 
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
@@ -58,12 +59,13 @@ def _result(method: object, params: object, start: str) -> Json:
             "protocolVersion": asked if asked in PROTOCOLS else PROTOCOLS[0],
             "capabilities": {"tools": {}},
             "serverInfo": {"name": SERVER_NAME, "version": __version__},
-            "instructions": INSTRUCTIONS,
+            **({"instructions": INSTRUCTIONS} if find_root(start) else {}),
         }
     if method == "ping":
         return {}
     if method == "tools/list":
-        return {"tools": TOOLS}
+        # With no workspace they cost tokens for nothing. They stay callable.
+        return {"tools": TOOLS if find_root(start) else []}
     if method != "tools/call":
         raise _ProtocolError(_NO_METHOD, "method not found")
     name, arguments = params.get("name"), params.get("arguments") or {}

@@ -21,7 +21,10 @@ from pathrule_hooks.shell.machine import usable_path as usable_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
+
     from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.loading import Loader
     from pathrule_hooks.clients.settings import Setup
     from pathrule_hooks.clients.transcripts import Follower
     from pathrule_hooks.fast.json import Json
@@ -40,6 +43,12 @@ class ClaudeCode(Client):
         start = os.environ.get("CLAUDE_PROJECT_DIR", "") if is_located else ""
         return common_event(payload, text_at(payload, "prompt_id"), start)
 
+    def shown_by(self, event: Event) -> str:
+        response = event.payload.get("tool_response")
+        if not isinstance(response, dict) or "persistedOutputPath" in response:
+            return ""
+        return text_at(response, "stdout") or text_at(response.get("file"), "content")
+
     def history_of(self, event: Event) -> int:
         if event.name != SUBAGENT_START:
             return super().history_of(event)
@@ -54,6 +63,11 @@ class ClaudeCode(Client):
         from pathrule_hooks.clients.claude_code.transcript import ClaudeCodeFollower
 
         return ClaudeCodeFollower(position)
+
+    def loader(self, start: str, has: Container[str] = ()) -> Loader:
+        from pathrule_hooks.clients.claude_code.loading import ClaudeCodeLoader
+
+        return ClaudeCodeLoader(start, has)
 
     def setup(self) -> Setup:
         from pathrule_hooks.clients.claude_code import setup

@@ -4,19 +4,53 @@ import os
 from pathlib import Path
 
 from pathrule_hooks.clients import event, settings
-from pathrule_hooks.clients.settings import Fault, Wiring
+from pathrule_hooks.clients.claude_code.loading import settings_files
+from pathrule_hooks.clients.event import Carrier
+from pathrule_hooks.clients.settings import Fault, Hook, Wiring
 from pathrule_hooks.clients.settings_file import SettingsFile
+from pathrule_hooks.errors import PathruleError
 
 PROGRAM = "claude"
 SERVER_TABLE = "mcpServers"
 AFTER_INSTALL = ""
 
 _WRITERS = "Bash|Edit|Write|NotebookEdit"
-MATCHERS = dict.fromkeys(event.EVENTS, "") | {
-    event.BEFORE_TOOL: _WRITERS,
-    event.AFTER_TOOL: f"{_WRITERS}|Read|Grep|Glob",
-    event.AFTER_FAILED_TOOL: f"{_WRITERS}|Read|Grep|Glob",
+_TOUCHERS = f"{_WRITERS}|PowerShell|Read|Grep|Glob"
+# Four outputs of 9,500 bytes hold the default budgets.
+_CARRIERS = 4
+_NEEDED_BY_TYPE = {"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url"}
+_TYPES: dict[tuple[str, ...], type] = {
+    ("cleanupPeriodDays",): int,
+    **dict.fromkeys([("model",), ("outputStyle",), ("apiKeyHelper",)], str),
+    **dict.fromkeys([("env",), ("permissions",), ("statusLine",), ("enabledPlugins",)], dict),
+    **dict.fromkeys([("disableAllHooks",), ("includeCoAuthoredBy",)], bool),
+    **dict.fromkeys(
+        [("claudeMdExcludes",), *(("permissions", k) for k in ("allow", "deny"))], list
+    ),
 }
+
+
+def hooks_for(_file: SettingsFile) -> list[Hook]:
+    def further(name: str, matcher: str = "", flag: str = "") -> list[Hook]:
+        return [Hook(name, matcher, Carrier(n, _CARRIERS), flag) for n in range(1, _CARRIERS)]
+
+    first = Carrier(0, _CARRIERS)
+    return [
+        Hook(event.SESSION_START, carrier=first),
+        # After any other start, the first prompt's hooks carry the rest.
+        *further(event.SESSION_START, "compact"),
+        Hook(event.SUBAGENT_START, carrier=first),
+        *further(event.SUBAGENT_START),
+        Hook(event.PROMPT, carrier=first),
+        *further(event.PROMPT, flag=event.MANY_RULES_FLAG),
+        # A matcher that is not a plain list of names is a regular expression.
+        Hook(event.BEFORE_TOOL, f"^({_WRITERS}|PowerShell|mcp__.*)$"),
+        Hook(event.AFTER_TOOL, _TOUCHERS, first),
+        Hook(event.AFTER_FAILED_TOOL, _TOUCHERS, first),
+        *further(event.AFTER_TOOL_BATCH, flag=f"*{event.OVERFLOW_FLAG}"),
+        Hook(event.BEFORE_COMPACT),
+        Hook(event.STOP),
+    ]
 
 
 def folder() -> Path:
@@ -30,7 +64,7 @@ def files() -> tuple[Path, Path]:
 
 
 def add(hooks: SettingsFile, servers: SettingsFile, wiring: Wiring) -> list[str]:
-    settings.add_hooks(hooks, MATCHERS, wiring)
+    settings.add_hooks(hooks, hooks_for(hooks), wiring)
     command, *arguments = wiring.server
     # Without alwaysLoad the tools are hidden behind a search.
     entry = {"type": "stdio", "command": command, "args": arguments, "alwaysLoad": True}
@@ -44,7 +78,7 @@ def add(hooks: SettingsFile, servers: SettingsFile, wiring: Wiring) -> list[str]
 def remove(
     hooks: SettingsFile, servers: SettingsFile, originals: list[SettingsFile], wiring: Wiring
 ) -> list[str]:
-    is_installed = any(settings.our_hooks(hooks, name) for name in MATCHERS)
+    is_installed = any(settings.our_hooks(hooks, name) for name in event.EVENTS)
     settings.remove_hooks(hooks, originals[0])
     settings.remove_server(servers, originals[1], SERVER_TABLE)
     allowed = hooks.peek("permissions", "allow")
@@ -56,9 +90,32 @@ def remove(
 
 
 def faults(hooks: SettingsFile, _servers: SettingsFile) -> list[Fault]:
-    if hooks.peek("disableAllHooks") is True:
-        return [Fault(f"{hooks.path} sets disableAllHooks", "Remove that setting.")]
-    return []
+    found, disabling = _rejections(hooks), None
+    for path in map(Path, settings_files(os.getcwd())):
+        try:
+            setting = SettingsFile.read(path).peek("disableAllHooks")
+        except PathruleError:
+            continue  # a file that Claude Code cannot read sets nothing
+        disabling = {True: path, False: None}[setting] if isinstance(setting, bool) else disabling
+    if disabling:
+        found.append(Fault(f"{disabling} sets disableAllHooks", "Remove that setting."))
+    return found
+
+
+def _rejections(file: SettingsFile) -> list[Fault]:
+    """For one invalid value, Claude Code passes over the whole file without a word."""
+    causes = [
+        f"`{'.'.join(keys)}` has the wrong type"
+        for keys, wanted in _TYPES.items()
+        if (value := file.peek(*keys)) is not None and type(value) is not wanted
+    ]
+    for name in file.peek("hooks") if isinstance(file.peek("hooks"), dict) else ():
+        for hook in settings.all_hooks(file, name):
+            definition = hook.definition if isinstance(hook.definition, dict) else {}
+            needed = _NEEDED_BY_TYPE.get(str(definition.get("type")), "type")
+            if not isinstance(definition.get(needed), str):
+                causes.append(f"a {name} hook has no `{needed}`")
+    return [Fault(f"{file.path} may be ignored: {cause}", "Fix that setting.") for cause in causes]
 
 
 def headless_options() -> list[str]:

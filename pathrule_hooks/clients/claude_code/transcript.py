@@ -13,6 +13,7 @@ from pathrule_hooks.clients.transcripts import (
     record_in,
     records_backwards,
     string_after,
+    turn_mark,
 )
 
 TYPE_CHECKING = False
@@ -37,6 +38,8 @@ class ClaudeCodeFollower(Follower):
         if turn and turn != self.turn:
             # Only a rewind can attach to anything before this prompt.
             self.turn, self.tips = turn, []
+        if turn:
+            self.blocks.add(turn_mark(turn))
         self.tips = [*(self.tips or [])[-_TIPS_KEPT:], own[-12:]]
         if string_after(start, b'"role":') == "assistant":
             self.note_answer(self.turn)
@@ -59,6 +62,7 @@ class ClaudeCodeFollower(Follower):
                 calls_by_message.setdefault(message, []).extend(_tool_calls(record))
                 continue
             live += _blocks_in(record)
+            live += [turn_mark(turn)] if (turn := text_at(record, "promptId")) else []
             for call in _tool_calls(record) + (
                 calls_by_message.pop(message, []) if message else []
             ):

@@ -15,7 +15,10 @@ from pathrule_hooks.shell.machine import usable_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
+
     from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.loading import Loader
     from pathrule_hooks.clients.settings import Setup
     from pathrule_hooks.clients.transcripts import Follower
     from pathrule_hooks.fast.json import Json
@@ -49,6 +52,11 @@ class Codex(Client):
         from pathrule_hooks.clients.codex.transcript import CodexFollower
 
         return CodexFollower(position)
+
+    def loader(self, start: str, has: Container[str] = ()) -> Loader:
+        from pathrule_hooks.clients.codex.loading import CodexLoader
+
+        return CodexLoader(start, has)
 
     def setup(self) -> Setup:
         from pathrule_hooks.clients.codex import setup

@@ -11,7 +11,8 @@ import orjson
 
 from pathrule_hooks import __version__
 from pathrule_hooks.clients import event, settings
-from pathrule_hooks.clients.settings import Fault, Wiring
+from pathrule_hooks.clients.event import Carrier
+from pathrule_hooks.clients.settings import Fault, Hook, Wiring
 from pathrule_hooks.clients.settings_file import Settings, SettingsFile
 
 PROGRAM = "codex"
@@ -19,12 +20,26 @@ SERVER_TABLE = "mcp_servers"
 _TRUST = 'Start `codex` and trust the Pathrule hooks at "Hooks need review", or type /hooks.'
 AFTER_INSTALL = f"Codex skips a hook until you trust it. {_TRUST}"
 
-MATCHERS = {name: "" for name in event.EVENTS if name != event.AFTER_FAILED_TOOL} | {
-    event.BEFORE_TOOL: "Bash|apply_patch",
-    event.AFTER_TOOL: "Bash|apply_patch",
-}
+_TOOLS = "Bash|apply_patch"
+_DELIVERING = (event.SESSION_START, event.SUBAGENT_START, event.PROMPT, event.AFTER_TOOL)
+_LIMIT = "additionalContextLimit"
+# Codex counts four bytes to a token.
+_WIDE_TOKENS, _WIDE_BYTES = 50_000, 190_000
 _ASKING_SECONDS = 10
 _FEATURES_OFF = ("hooks", "shell_tool", "unified_exec", "view_image", "apps", "plugins")
+
+
+def hooks_for(file: SettingsFile) -> list[Hook]:
+    """Raising a hook's limit would cost its trust, so one that lacks it gets a second beside it."""
+    hooks = []
+    for name in _DELIVERING:
+        matcher, placed = _TOOLS * (name == event.AFTER_TOOL), settings.our_hooks(file, name)
+        is_narrow = bool(placed) and _LIMIT not in placed[0].definition
+        wide = Carrier(int(is_narrow), 1, _WIDE_BYTES)
+        hooks += [Hook(name, matcher)] * is_narrow
+        hooks.append(Hook(name, matcher, wide, options={_LIMIT: _WIDE_TOKENS}))
+    guards = [Hook(event.BEFORE_TOOL, _TOOLS), Hook(event.BEFORE_TOOL, "^mcp__.*")]
+    return [*hooks, *guards, Hook(event.BEFORE_COMPACT), Hook(event.STOP)]
 
 
 def folder() -> Path:
@@ -37,7 +52,7 @@ def files() -> tuple[Path, Path]:
 
 
 def add(hooks: SettingsFile, servers: SettingsFile, wiring: Wiring) -> list[str]:
-    settings.add_hooks(hooks, MATCHERS, wiring)
+    settings.add_hooks(hooks, hooks_for(hooks), wiring)
     hooks.has_mark = False  # Codex ignores a hooks.json that starts with a BOM
     command, *arguments = wiring.server
     refusal = settings.add_server(servers, SERVER_TABLE, {"command": command, "args": arguments})
@@ -62,7 +77,7 @@ def faults(hooks: SettingsFile, config: SettingsFile) -> list[Fault]:
         waiting = _without_stored_trust(hooks, config)
     else:
         ours = [hook for hook in listing.get("hooks", []) if settings.is_ours(hook)]
-        if not ours and any(settings.our_hooks(hooks, name) for name in MATCHERS):
+        if not ours and any(settings.our_hooks(hooks, name) for name in event.EVENTS):
             cause = "; ".join(map(str, listing.get("warnings", []))) or "it lists none of ours"
             return [Fault(f"Codex does not load {hooks.path}: {cause}", "Fix that file.")]
         waiting = sum(h.get("trustStatus") != "trusted" or not h.get("enabled") for h in ours)
@@ -123,7 +138,7 @@ def list_hooks() -> Settings | None:
 def _without_stored_trust(hooks: SettingsFile, config: SettingsFile) -> int:
     keys = [
         f"{hooks.path}:{settings.snake_case(name)}:{hook.group}:{hook.position}"
-        for name in MATCHERS
+        for name in event.EVENTS
         for hook in settings.our_hooks(hooks, name)
     ]
     return sum(not config.peek("hooks", "state", key, "trusted_hash") for key in keys)

@@ -12,6 +12,7 @@ from pathrule_hooks.clients.transcripts import (
     record_in,
     records_backwards,
     string_after,
+    turn_mark,
 )
 
 TYPE_CHECKING = False
@@ -25,7 +26,9 @@ class CodexFollower(Follower):
     def read_line(self, line: bytes) -> None:
         start = line[:200]
         if b'"task_complete"' in start or b'"turn_aborted"' in start:
-            self.note_answer(string_after(line, b'"turn_id":') or "")
+            turn = string_after(line, b'"turn_id":') or ""
+            self.note_answer(turn)
+            self.blocks.add(turn_mark(turn))
         elif OUR_TAG in line:
             self.blocks.update(_blocks_in(record_in(line)))
 
@@ -42,6 +45,8 @@ class CodexFollower(Follower):
                 elif record.get("type") == "compacted":
                     return live[::-1]
                 live += _blocks_in(record)
+                turn = text_at(record.get("payload"), "turn_id")
+                live += [turn_mark(turn)] if turn else []
             path = _file_of(text_at(base, "thread_id"), path)
             if not base or not path:
                 break

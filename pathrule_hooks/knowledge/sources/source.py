@@ -7,7 +7,7 @@ from pathrule_hooks.fast.frozen import Frozen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Iterable, Sequence
 
     from pathrule_hooks.knowledge.items import Item
 
@@ -34,6 +34,8 @@ class Source:
     # What may hold knowledge but could not be looked at, and what plainly holds none.
     skipped: Sequence[Skipped] = ()
     ignored: Sequence[str] = ()
+    # Files of other sources that items of this one stand in for.
+    replaced: Collection[str] = ()
 
     def signature(self) -> str:
         """Changes whenever a file is added, removed, renamed or written."""
@@ -46,18 +48,41 @@ class Source:
         """Read one item, or raise `Unreadable`. It runs only for a file that has changed."""
         raise NotImplementedError
 
+    # A source whose files can be anywhere finds new ones only when it is asked to.
+
+    def look_near(self, paths: Iterable[str]) -> bool:
+        """Find new files that govern these paths from the root, and say whether there were any."""
+        return False
+
+    def survey(self) -> None:
+        """Find every new file, however long that takes."""
+
+    def survey_aside(self) -> None:
+        """The same, without holding up a hook."""
+
 
 class Listing:
     def __init__(self, root: str | None, sources: Sequence[Source]) -> None:
         self.root = root
         self.sources = sources
         self.configs = [path for source in sources for path in source.configs]
-        self.skipped = [found for source in sources for found in source.skipped]
         self.ignored = [path for source in sources for path in source.ignored]
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return [found for source in self.sources for found in source.skipped]
+
+    def look_near(self, paths: Sequence[str]) -> bool:
+        return any([source.look_near(paths) for source in self.sources])  # noqa: C419
+
+    def survey(self, *, aside: bool = False) -> None:
+        for source in self.sources:
+            (source.survey_aside if aside else source.survey)()
 
     def signature(self) -> str:
         return fingerprint("\n".join([source.signature() for source in self.sources]))
 
     def files(self) -> list[KnowledgeFile]:
-        found = [file for source in self.sources for file in source.files()]
+        replaced = {path for source in self.sources for path in source.replaced}
+        found = [f for source in self.sources for f in source.files() if f.path not in replaced]
         return sorted(found, key=lambda file: file.path)

@@ -1,13 +1,14 @@
 """`imports.json`: each source's digest at its last import, and the files written from it."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from pathrule_hooks.authoring import destinations
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.formats.finding import InstructionFile, digest, find_sources
+from pathrule_hooks.formats.finding import InstructionFile, find_sources
+from pathrule_hooks.knowledge.front_matter import syntax
 from pathrule_hooks.knowledge.kinds import HOME, IMPORTS
 from pathrule_hooks.knowledge.problems import Problem, Unreadable
 from pathrule_hooks.knowledge.text import read_text
@@ -17,11 +18,11 @@ from pathrule_hooks.knowledge.workspace import is_inside
 class Manifest:
     def __init__(self, root: str) -> None:
         self._root = root
-        self._path = Path(root, HOME, IMPORTS)
+        self.path = Path(root, HOME, IMPORTS)
         self.sources: dict[str, Any] = {}
         try:
-            if self._path.exists():
-                self.sources = orjson.loads(read_text(self._path).text)["sources"]
+            if self.path.exists():
+                self.sources = orjson.loads(read_text(self.path).text)["sources"]
             is_sound = all(map(self._is_sound, self.sources.values()))
         except (ValueError, LookupError, TypeError, AttributeError, Unreadable):
             is_sound = False
@@ -31,16 +32,39 @@ class Manifest:
     def gone(self, sources: list[InstructionFile]) -> list[str]:
         return sorted(self.sources.keys() - {source.path for source in sources})
 
-    def save(self) -> None:
+    def encode(self) -> bytes:
         options = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_APPEND_NEWLINE
-        data = orjson.dumps({"version": 1, "sources": self.sources}, option=options)
-        destinations.save(self._root, self._path, data)
+        return orjson.dumps({"version": 1, "sources": self.sources}, option=options)
 
     def _is_sound(self, entry: Any) -> bool:
         """Import overwrites and deletes these files, so they must all be knowledge."""
-        home = str(self._path.parent.resolve())
+        home = str(self.path.parent.resolve())
         files = (f"{self._root}/{file}" for file, _ in entry["files"].items())
         return bool(entry["digest"]) and all(is_inside(home, file) for file in files)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.strip().encode()).hexdigest()[:16]
+
+
+def copy_digest(text: str) -> str:
+    """Adding triggers is no edit: they are carried over to the next import."""
+    document, lines = syntax.parse(text), text.split("\n")
+    if triggers := document.get("triggers"):
+        del lines[triggers.line - 1 : triggers.last_line]
+    return digest("\n".join(lines))
+
+
+def edited_copies(root: str, copies: dict[str, str]) -> list[str]:
+    """Of the files that import wrote, those that have since been changed or deleted."""
+
+    def now(file: str) -> str:
+        try:
+            return copy_digest(read_text(Path(root, file)).text)
+        except Unreadable:
+            return ""
+
+    return [file for file, known in copies.items() if now(file) != known]
 
 
 def changed_sources(root: str) -> list[Problem]:

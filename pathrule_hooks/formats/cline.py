@@ -1,0 +1,26 @@
+"""Cline: `.clinerules`, as a file or a folder."""
+
+from pathrule_hooks.formats import native
+from pathrule_hooks.formats.format import Format
+from pathrule_hooks.formats.native import Instruction
+
+_FILES = (
+    ".clinerules",
+    ".cline/skills/*/SKILL.md",
+    ".clinerules/skills/*/SKILL.md",
+    ".clinerules/**/*.md",
+)
+# What else the folder holds runs only when it is called for.
+_NOT_RULES = tuple(f".clinerules/{name}/" for name in ("workflows", "hooks", "skills"))
+
+
+def read(path: str, folder: str, text: str) -> Instruction:
+    document = native.parse(text)
+    has_globs = bool(native.globs_of(document))
+    # An empty `paths` switches a rule off.
+    if any(name in path for name in _NOT_RULES) or (document.get("paths") and not has_globs):
+        return native.on_request(path, folder, document, is_manual=True)
+    return native.scoped(path, folder, document, is_always=not has_globs)
+
+
+FORMAT = Format("cline", "Cline", _FILES, read)

@@ -1,0 +1,60 @@
+"""An imported copy and its source count as one, and whichever was changed last wins."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.formats import region
+from pathrule_hooks.formats.finding import real_place
+from pathrule_hooks.formats.in_place.catalog import Found
+from pathrule_hooks.formats.manifest import Manifest, digest, edited_copies
+from pathrule_hooks.knowledge.items import parse_item
+from pathrule_hooks.knowledge.kinds import HOME, IMPORTS, RULE
+from pathrule_hooks.knowledge.text import read_text
+
+
+def settle_copies(root: str, found: dict[str, Found], watch: Callable[[str], int]) -> list[str]:
+    """Take the sources that lose out of `found`, and return the copies that lose."""
+    replaced: list[str] = []
+    try:
+        imported = Manifest(root).sources if watch(f"{HOME}/{IMPORTS}") else {}
+    except PathruleError:
+        return []  # both are delivered, less what they share
+    for path, entry in imported.items():
+        source, copies = real_place(root, path), entry["files"]
+        if source not in found:
+            continue
+        for copy in copies:
+            watch(copy)
+        edited = edited_copies(root, copies)
+        is_changed = _digest_of(root, source) != entry["digest"]
+        if is_changed and edited:
+            copy_wins = max(_changed_at(root, copy) for copy in edited) > _changed_at(root, source)
+        else:
+            copy_wins = not is_changed and bool(edited or entry.get("kept"))
+        # Where nothing has changed, a copy that has gained triggers is found more often.
+        if copy_wins or (not is_changed and any(_has(root, copy, "triggers") for copy in copies)):
+            del found[source]
+        else:
+            # A source cannot enforce anything, so a copy that does stays in force.
+            replaced += [f"{root}/{c}" for c in copies if not _has(root, c, "constraints")]
+    return replaced
+
+
+def _digest_of(root: str, source: str) -> str:
+    try:
+        return digest(region.without(source, read_text(Path(root, source)).text.encode()).decode())
+    except PathruleError:
+        return ""
+
+
+def _changed_at(root: str, path: str) -> float:
+    return os.path.getmtime(f"{root}/{path}") if os.path.exists(f"{root}/{path}") else 0.0
+
+
+def _has(root: str, copy: str, field: str) -> bool:
+    try:
+        return bool(getattr(parse_item(RULE, "", read_text(Path(root, copy)).text), field))
+    except PathruleError:
+        return field == "constraints"  # it stays, so that its fault is reported

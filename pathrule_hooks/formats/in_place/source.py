@@ -1,0 +1,89 @@
+"""The source behind `[sources]`. While nothing has changed, a hook gets no further than here."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from pathrule_hooks.formats.in_place.catalog import Catalog, load_catalog, save_catalog
+from pathrule_hooks.knowledge.kinds import CONFIG, HOME
+from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Skipped, Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from pathrule_hooks.formats.in_place.catalog import Found
+    from pathrule_hooks.formats.in_place.listing import Listed
+    from pathrule_hooks.knowledge.items import Item
+
+_SURVEY_WAIT = 1.0
+
+
+class InPlaceSource(Source):
+    def __init__(self, root: str | None) -> None:
+        self._root = root or ""
+        self._found: dict[str, Found] = {}
+        self._is_surveyed = False
+        has_config = root is not None and os.access(f"{root}/{HOME}/{CONFIG}", os.F_OK)
+        catalog = load_catalog(self._root) if has_config else Catalog()
+        if catalog and catalog.is_current():
+            self._use(catalog)
+        else:
+            self._discover(catalog)
+
+    def signature(self) -> str:
+        return self._catalog.signature
+
+    def files(self) -> list[KnowledgeFile]:
+        self._found = {f"{self._root}/{found.file}": found for found in self._catalog.found()}
+        return [KnowledgeFile(self, f.kind, f.name, at, f.stamp) for at, f in self._found.items()]
+
+    def load(self, file: KnowledgeFile) -> Item:
+        from pathrule_hooks.formats.in_place.loading import load
+
+        return load(self._root, self._found[file.path])
+
+    def look_near(self, paths: Iterable[str]) -> bool:
+        catalog = self._catalog
+        if catalog.entrances and (folders := catalog.folders_with_news(self._root, paths)):
+            self._discover(catalog, folders)
+        return self._catalog.signature != catalog.signature
+
+    def survey(self) -> None:
+        if self._is_surveyed or not self._catalog.is_on:
+            return
+        from pathrule_hooks.errors import PathruleError
+        from pathrule_hooks.formats.in_place.listing import list_files
+
+        self._is_surveyed = True
+        try:
+            listed = list_files(self._root, may_walk=True)
+        except PathruleError:
+            self._discover(None)  # which reports it
+            return
+        if listed.mark != self._catalog.listing_mark:
+            self._discover(self._catalog, listed=listed)
+
+    def survey_aside(self) -> None:
+        """git does the walking, for a child of ours. Only in a small repo is it worth a wait."""
+        if not self._catalog.is_on:
+            return
+        from pathrule_hooks.fast.children import finish, start_detached
+
+        child = start_detached(self.survey)
+        if not self._catalog.is_large and finish(child, time.time() + _SURVEY_WAIT) is not None:
+            self._use(load_catalog(self._root) or self._catalog)
+
+    def _discover(
+        self, before: Catalog | None, folders: Iterable[str] = (), listed: Listed | None = None
+    ) -> None:
+        from pathrule_hooks.formats.in_place.discovery import discover
+
+        self._use(discover(self._root, before, folders, listed))
+        save_catalog(self._root, self._catalog)
+
+    def _use(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self.skipped = [Skipped(path, cause) for path, cause in catalog.skipped.items()]
+        self.replaced = catalog.replaced_copies

@@ -1,0 +1,79 @@
+"""Notes and decision records: any Markdown file, read as a memory."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from pathrule_hooks.formats import native
+from pathrule_hooks.formats.finding import MARKDOWN
+from pathrule_hooks.formats.native import Instruction
+from pathrule_hooks.knowledge.kinds import MEMORY
+from pathrule_hooks.knowledge.markdown import without_comments
+from pathrule_hooks.knowledge.text import heading_of, outside_fences
+
+_INACTIVE = re.compile(
+    r"[\W\d_]*(superseded|superceded|deprecated|rejected|draft|proposed|obsolete|withdrawn"
+    r"|abandoned|archived|replaced|declined)(?![a-z])",
+    re.IGNORECASE,
+)
+_SUCCEEDED = re.compile(r"(?i)(?:^[\W_]*|[.,;(] ?)(?:now )?super[sc]eded(?: by|\W*$)")
+_STATUS_LINE = re.compile(r"(?i)[\s>*_|+-]{0,9}status[\s*_]{0,5}[:|](.*)")
+_STATUS_HEADING = re.compile(r"(?i)[\W\d_]*status[\s*_]*(?::(.*))?")
+_RECORD_FOLDER = re.compile(
+    r"(?i)adrs?|decisions|(?:architect(?:ure|ural)[-_])?decision[-_](?:records|log)"
+    r"|architect(?:ure|ural)[-_]decisions"
+)
+_NOT_THE_TEAMS = {"node_modules", "vendor", "third_party", "fixtures", "testdata", "templates"}
+_LINES_SEARCHED = 60
+
+
+def read(path: str, text: str) -> Instruction:
+    document = native.parse(text, more_keys=("status", "date", "tags", "summary"))
+    body = without_comments(document.body)
+    stated = [native.text_of(document, "status")] if document.get("status") else _statuses(body)
+    inactive = _INACTIVE.match(stated[0]) if stated else None
+    withheld = (
+        inactive[1].lower() if inactive else "superseded" * any(map(_SUCCEEDED.search, stated))
+    )
+    # Our own word for it would put a team's decision up for approval here.
+    withheld = withheld.replace("proposed", "undecided")
+    name = PurePosixPath(path).stem
+    return Instruction(
+        kind=MEMORY,
+        name=name,
+        body=body,
+        paths=tuple(native.globs_of(document)),
+        title=native.text_of(document, "title"),
+        summary=native.text_of(document, "summary") or native.text_of(document, "description"),
+        withheld="template" if re.search(r"(?i)(?:^|[-_])template$", name) else withheld,
+    )
+
+
+def decision_folders(files: Iterable[str]) -> list[str]:
+    """The folders that go by a usual name for decision records, and hold some Markdown."""
+    folders = set()
+    for parts in (path.split("/")[:-1] for path in files if path.lower().endswith(MARKDOWN)):
+        at = next((at for at, part in enumerate(parts) if _RECORD_FOLDER.fullmatch(part)), None)
+        if at is not None and _NOT_THE_TEAMS.isdisjoint(parts) and "skills" not in parts:
+            folders.add("/".join(parts[: at + 1]))
+    return sorted(folders)
+
+
+def _statuses(body: str) -> list[str]:
+    """What follows "Status" on its line, or the lines under such a heading."""
+    lines = [line for _, line in outside_fences(body.split("\n")) if line.strip()]
+    for at, line in enumerate(lines):
+        heading = heading_of(line)
+        is_underlined = lines[at + 1 : at + 2] and re.fullmatch(r"[-=]{3,}\s*", lines[at + 1])
+        found = (
+            _STATUS_HEADING.fullmatch(heading[1] if heading else line)
+            if heading or is_underlined
+            else None
+        )
+        found = found or (_STATUS_LINE.fullmatch(line) if at < _LINES_SEARCHED else None)
+        if found and (found[1] or "").strip(" *_"):
+            return [found[1]]
+        if found:
+            below = lines[at + 1 + bool(is_underlined) : at + 6]
+            return below[: next((n for n, text in enumerate(below) if heading_of(text)), None)]
+    return []

@@ -1,0 +1,67 @@
+"""Several hooks of one event, which together print more than a client takes from one.
+
+They run at once and in any order. Whichever gets the ledger first answers the event, and each of
+the others prints the next of the rules that it left. After a tool call, the others run on the
+event that closes the batch.
+"""
+
+from __future__ import annotations
+
+from pathrule_hooks.clients.event import MANY_RULES_FLAG, OVERFLOW_FLAG, Carrier, Event, text_at
+from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.kinds import RULE
+from pathrule_hooks.ledger.ledger import Ledger
+from pathrule_hooks.ledger.store import SessionStore, record_name
+from pathrule_hooks.selection.model import MORE, PROMPT, START, TOOL, AgentIR
+
+# Rules of this many bytes fit one output beside a usual prompt's memories.
+_FEW_RULES = 5000
+
+
+class Relay:
+    def __init__(self, event: Event, carrier: Carrier, store: SessionStore, occasion: str) -> None:
+        self._event = event
+        self._carrier = carrier
+        self._store = store
+        self._occasion = occasion
+        self._overflow_flag = record_name(event.agent) + OVERFLOW_FLAG
+        call = text_at(event.payload, "tool_use_id")
+        self._mark = fingerprint(f"{event.name} {event.source} {event.turn} {call} {event.prompt}")
+        self.is_first_registered = carrier.number == 0
+        self.has_others = carrier.count > 1
+
+    def is_needless(self) -> bool:
+        """Without a ledger to share, further hooks could only repeat the first."""
+        if self._occasion == MORE:
+            return not self._store.has_flag(self._overflow_flag)
+        return not self.is_first_registered and not self._store.is_writable()
+
+    def is_further(self, ledger: Ledger) -> bool:
+        return self._occasion == MORE or ledger.is_served(self._mark, self._carrier.number)
+
+    def outputs_after_the_first(self) -> int:
+        is_alone = self._occasion == START or not self._store.is_writable()
+        if self._occasion == PROMPT and self.is_first_registered:
+            is_alone = is_alone or not self._store.has_flag(MANY_RULES_FLAG)
+        return 0 if is_alone else self._carrier.count - 1
+
+    def prepare(self, index: Index, ledger: Ledger, selection: AgentIR) -> None:
+        """Have further hooks run on prompts, unless there are too few rules ever to need them."""
+        if not self.has_others or self._event.agent or index.rule_tokens is None:
+            return
+        if selection.carryover.overflow:
+            self._store.set_flag(MANY_RULES_FLAG, True)
+        elif self._occasion == START:
+            loaded = [key for key in ledger.delivered().loaded if key.startswith(f"{RULE}/")]
+            had = sum(entry.size for entry in index.entries_by_key(loaded).values())
+            self._store.set_flag(MANY_RULES_FLAG, index.rule_size - had > _FEW_RULES)
+
+    def hand_over(self, ledger: Ledger, selection: AgentIR, outputs_left: int) -> None:
+        left, waiting = selection.carryover, ledger.state.handover.rules
+        # A tool event that finds nothing writes nothing.
+        if self._occasion == TOOL and not (selection.parts or left.overflow or waiting):
+            return
+        ledger.hand_over(self._mark, self._carrier.number, outputs_left, left)
+        is_for_the_batch = self._occasion in (TOOL, MORE) and outputs_left > 0
+        self._store.set_flag(self._overflow_flag, is_for_the_batch and bool(left.overflow))

@@ -1,0 +1,150 @@
+"""Markdown's structure: a text's passages, and the comments that no model is shown."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from pathrule_hooks.knowledge.passage import CODE, HEADING, PROSE, SECTION, TABLE, Passage
+from pathrule_hooks.knowledge.text import trim_blank_lines
+
+_BLOCKS = MarkdownIt().enable("table").disable(["inline", "text_join"])
+# People put Markdown between tags such as <important>, and it is still Markdown.
+_WITHOUT_HTML = MarkdownIt().enable("table").disable(["inline", "text_join", "html_block"])
+_ROLES = {"heading_open": HEADING, "paragraph_open": PROSE, "table_open": TABLE}
+_ROLES |= {"fence": CODE, "code_block": CODE}
+_MARKERS = re.compile(r"(?m)^[ \t]*(?:(?:#+|[*+-]|\d+[.)])[ \t]+|>[ \t]*)+")
+_LAYOUT = re.compile(r"(?m)^[ \t]*(?:(?:[-*_=][ \t]*){3,}|(?:`{3,}|~{3,}).*)$")
+_STOP = r"""[.!?。！？]["'”’)*_`]{0,4}"""
+_SENTENCE_BREAK = re.compile(rf"({_STOP}) (?![a-z])")
+_ENDS_SENTENCE = re.compile(rf"(?:{_STOP}\s*|  |\\)$")
+_OPENS_WITH_LABEL = re.compile(
+    r"\s*(?:\*\*[^*]+(?::\*\*|\*\*:)|[\u2600-\u27bf\U0001f300-\U0001faff])"
+)
+_LEADS_IN = re.compile(r"(?:[:：][*_]*|^\s*\*\*[^*]+\*\*)\s*$")
+_TAIL = 200
+
+
+@dataclass(frozen=True)
+class _Start:
+    line: int
+    role: int
+    parent: int
+
+
+def passages_of(text: str) -> list[Passage]:
+    """Their texts, joined by line breaks, give `text` back."""
+    lines = text.split("\n")
+    starts = _Outline(lines).read(_WITHOUT_HTML.parse(text)) or [_Start(0, PROSE, -1)]
+    bounds = [0, *(start.line for start in starts[1:]), len(lines)]
+    parents = {start.parent for start in starts}
+    seen: Counter[str] = Counter()
+    passages = []
+    for at, start in enumerate(starts):
+        own = "\n".join(lines[bounds[at] : bounds[at + 1]])
+        units = _units(own, start.role)
+        marks = [SECTION + _mark(" ".join(units))] if start.role == HEADING else []
+        # A heading with nothing under it is all that it has to say.
+        for unit in () if start.role == HEADING and at in parents else units:
+            # What one text says twice, it means twice.
+            seen[unit] += 1
+            marks.append(_mark(f"{seen[unit]} {unit}"))
+        passages.append(Passage(start.role, own, tuple(marks), start.parent))
+    return passages
+
+
+def without_comments(text: str) -> str:
+    """Less the HTML comments that stand on their own. One inside a line or a fence is text."""
+    if "<!--" not in text:
+        return text
+    lines = text.split("\n")
+    for token in reversed(_BLOCKS.parse(text)):
+        if token.type == "html_block" and token.map and token.content.lstrip().startswith("<!--"):
+            start, end = token.map
+            rest = re.sub(r"(?s)<!--.*?-->", "", "\n".join(lines[start:end]))
+            leaves_gap = not "".join(
+                lines[max(start - 1, 0) : start] + lines[end : end + 1]
+            ).strip()
+            if rest.strip():
+                lines[start:end] = [rest]
+            else:
+                del lines[start : end + leaves_gap]
+    return trim_blank_lines("\n".join(lines))
+
+
+class _Outline:
+    """Where each passage starts, and what it stands under."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+        self._starts: list[_Start] = []
+        # The level and position of each open heading.
+        self._headings: list[tuple[int, int]] = []
+        # For each open list item, the position of its first passage.
+        self._items: list[int] = []
+        # A paragraph that introduces the block after it, and that block's end once it has begun.
+        self._lead_in, self._lead_in_end = -1, 0
+
+    def read(self, tokens: list[Token]) -> list[_Start]:
+        for token in tokens:
+            if token.type == "list_item_open":
+                self._items.append(len(self._starts))
+            elif token.type == "list_item_close":
+                self._items.pop()
+            if token.map and token.level == 0:
+                self._enter_block(token, token.map[1])
+            if token.map and token.type in _ROLES:
+                self._add(token, *token.map)
+        return self._starts
+
+    def _enter_block(self, token: Token, end: int) -> None:
+        if self._lead_in_end or token.type in ("heading_open", "paragraph_open", "hr"):
+            self._lead_in, self._lead_in_end = -1, 0
+        elif self._lead_in >= 0:
+            self._lead_in_end = end
+
+    def _add(self, token: Token, start: int, end: int) -> None:
+        role = _ROLES[token.type]
+        if token.level:
+            self._begin(start, PROSE if role == HEADING else role)
+        elif role == HEADING:
+            level = int(token.tag[1])
+            self._headings = [above for above in self._headings if above[0] < level]
+            self._begin(start, role)
+            self._headings.append((level, len(self._starts) - 1))
+        elif role == PROSE:
+            for line in self._lines_that_stand_alone(start, end):
+                self._begin(line, role)
+            if _LEADS_IN.search(self._lines[end - 1][-_TAIL:]):
+                self._lead_in = len(self._starts) - 1
+        else:
+            self._begin(start, role)
+
+    def _begin(self, line: int, role: int) -> None:
+        above = [self._headings[-1][1] if self._headings else -1, self._lead_in, *self._items]
+        parent = max(position for position in above if position < len(self._starts))
+        self._starts.append(_Start(line, role, parent))
+
+    def _lines_that_stand_alone(self, start: int, end: int) -> Iterator[int]:
+        yield start
+        for at in range(start + 1, end):
+            line, before = self._lines[at], self._lines[at - 1][-_TAIL:]
+            follows_stop = _ENDS_SENTENCE.search(before) and not line.lstrip()[:1].islower()
+            if follows_stop or (_OPENS_WITH_LABEL.match(line) and not _LEADS_IN.search(before)):
+                yield at
+
+
+def _units(text: str, role: int) -> list[str]:
+    plain = _LAYOUT.sub("", text)
+    if role == TABLE:
+        plain = re.sub(r"-{2,}", "-", plain.replace("|", " | "))
+    words = " ".join((plain if role == CODE else _MARKERS.sub("", plain)).split())
+    return _SENTENCE_BREAK.sub("\\1\n", words).split("\n") if role == PROSE else [words]
+
+
+def _mark(unit: str) -> str:
+    return blake2b(unit.encode("utf-8", "replace"), digest_size=6).hexdigest()

@@ -1,0 +1,118 @@
+"""What one context already has, by item and by passage."""
+
+from __future__ import annotations
+
+from pathrule_hooks.knowledge.kinds import SKILL
+from pathrule_hooks.knowledge.passage import SECTION
+from pathrule_hooks.selection.model import (
+    INSTRUCTION,
+    LOADED,
+    OWN,
+    PASSAGES,
+    TITLE,
+    WHOLE,
+    WITHDRAWN,
+    Entry,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from pathrule_hooks.selection.model import Marks
+
+# The family of a text that holds back any other's passages.
+NO_FAMILY = "-"
+# What a client's listing of a skill is marked with, in place of a digest.
+LISTED_SKILL = "listed"
+
+
+def receipt(digest: str, family: str, marks: Iterable[str]) -> str:
+    """Which passages of which version came under one key, in their order."""
+    return " ".join([digest, family, *marks])
+
+
+class Delivered:
+    """Each mark of an item is its digest, a space and its title."""
+
+    def __init__(self) -> None:
+        self.whole: dict[str, str] = {}
+        self.titled: dict[str, str] = {}
+        self.withdrawn: set[str] = set()
+        self.receipts: dict[str, str] = {}
+        # What the client loaded by itself: files by path, items by key, and skills by name.
+        self.loaded: dict[str, str] = {}
+        self._known: dict[str, set[str]] = {}
+
+    def add(self, marks: Marks) -> None:
+        """Take in one block, as `AgentIR.marks` gives it."""
+        self.whole |= marks.get(WHOLE, ())
+        self.titled |= marks.get(TITLE, ())
+        self.loaded |= marks.get(LOADED, ())
+        if self.withdrawn:
+            self.withdrawn.difference_update(marks.get(WHOLE, ()))
+        for key in marks.get(WITHDRAWN, ()):
+            self.titled.pop(key, None)
+            self.receipts.pop(key, None)
+            self._known = {}
+            if self.whole.pop(key, None):
+                self.withdrawn.add(key)
+        if PASSAGES in marks:
+            self._add_receipts(marks[PASSAGES])
+
+    def copy(self) -> Delivered:
+        twin = Delivered()
+        twin.whole, twin.titled, twin.withdrawn = {**self.whole}, {**self.titled}, {*self.withdrawn}
+        twin.receipts, twin.loaded = {**self.receipts}, {**self.loaded}
+        return twin
+
+    def has_whole(self, entry: Entry) -> bool:
+        """Under its own key, or passage by passage from wherever."""
+        mark, has_receipt = self.whole.get(entry.key), entry.key in self.receipts
+        if mark is not None and (entry.origin == OWN or not has_receipt):
+            return mark.startswith(entry.digest)
+        if self.is_outdated(entry) and (entry.origin != INSTRUCTION or self.has_lost_text(entry)):
+            return False
+        if not (self.receipts and entry.marks):
+            return False
+        missing = set(entry.marks.split()).difference(self.known_to(entry), self.received(entry))
+        return all(mark[0] == SECTION for mark in missing)
+
+    def has_title(self, entry: Entry) -> bool:
+        is_titled = self.titled.get(entry.key, "").startswith(entry.digest)
+        return is_titled or self.is_listed_by_client(entry)
+
+    def is_listed_by_client(self, entry: Entry) -> bool:
+        is_shared_skill = entry.kind == SKILL and entry.origin != OWN
+        return is_shared_skill and self.loaded.get(entry.key.rpartition("/")[2]) == LISTED_SKILL
+
+    def is_outdated(self, entry: Entry) -> bool:
+        """Whether the context has some of another version, and none of this one."""
+        latest = self.receipts.get(entry.key) or self.whole.get(entry.key, entry.digest)
+        return not latest.startswith(entry.digest)
+
+    def has_lost_text(self, entry: Entry) -> bool:
+        return not set(entry.marks.split()).issuperset(self.received(entry))
+
+    def received(self, entry: Entry) -> list[str]:
+        return self.receipts.get(entry.key, "").split()[2:]
+
+    def known_to(self, entry: Entry) -> set[str]:
+        """The marks that the context has from outside this item's family."""
+        family = entry.family
+        if family not in self._known:
+            self._known[family] = _marks_in(self.receipts.values(), family)
+        return self._known[family]
+
+    def _add_receipts(self, receipts: dict[str, str]) -> None:
+        if self._known and not self.receipts.keys().isdisjoint(receipts):
+            self._known = {}
+        self.receipts |= receipts
+        for family, known in self._known.items():
+            known.update(_marks_in(receipts.values(), family))
+
+
+def _marks_in(receipts: Iterable[str], family: str) -> set[str]:
+    split = (text.split(" ", 2) for text in receipts)
+    others = (fields[2] for fields in split if fields[2:] and not fields[1] == family != NO_FAMILY)
+    return set(" ".join(others).split())

@@ -1,0 +1,204 @@
+"""An item without the passages that a context has, or as much of that as fits."""
+
+from __future__ import annotations
+
+from pathrule_hooks.fast.frozen import Frozen
+from pathrule_hooks.knowledge.passage import CODE, HEADING, SECTION, TABLE, Passage
+from pathrule_hooks.selection.delivered import Delivered, receipt
+from pathrule_hooks.selection.model import INSTRUCTION, Entry, Knowledge
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from pathrule_hooks.selection.packing import Cost
+
+UPDATED = "updated"
+_SECTIONS_UPDATED = "updated: these sections replace their earlier text"
+_ADDED = "updated: this was added"
+_CONTINUED = "continued"
+_TRIMMED = "without what you already have"
+_SAME_TABLE = "(The table that you already have.)"
+# A passage that only says where new text belongs is quoted by this many characters.
+_REMINDER = 36
+# To end at a heading, a cut gives up this much of its room at most.
+_SECTION_SLACK = 0.3
+
+
+class Extract(Frozen):
+    # Empty for the whole item as it is stored, which need not be read until it has a place.
+    text: str
+    tokens: int
+    size: int
+    receipt: str
+    is_complete: bool = True
+    held_back: int = 0
+
+
+class _Step(Frozen):
+    """A wanted passage, with what has to be shown around it."""
+
+    position: int
+    text: str
+    tokens: int
+    size: int
+    opens_section: bool
+
+
+def whole_extract(entry: Entry, delivered: Delivered) -> Extract | None:
+    """The usual case, where the context has none of the item."""
+    if entry.key in delivered.receipts or entry.key in delivered.whole:
+        return None
+    known, marks = delivered.known_to(entry), entry.marks.split()
+    if known and any(mark in known and mark[0] != SECTION for mark in marks):
+        return None
+    return Extract("", entry.tokens, entry.size, receipt(entry.digest, entry.family, marks))
+
+
+class Remainder:
+    """What a context lacks of one item."""
+
+    def __init__(self, knowledge: Knowledge, entry: Entry, delivered: Delivered) -> None:
+        self._entry = entry
+        self._passages = knowledge.passages(entry)
+        self._title_line = knowledge.text(entry).partition("\n")[0]
+        self._received = set(delivered.received(entry))
+        self._seen = known = delivered.known_to(entry) | self._received
+        content = [at for at, p in enumerate(self._passages) if _content(p)]
+        self._wanted = [at for at in content if not known.issuperset(_content(self._passages[at]))]
+        self._note = _CONTINUED if self._received else _TRIMMED * (self._wanted != content)
+        if delivered.is_outdated(entry):
+            self._update(delivered, content)
+        self._steps = list(self._walk())
+        self._held_back = 0
+        if self._note == _TRIMMED:
+            self._held_back = sum(self._passages[at].tokens for at in {*content} - {*self._wanted})
+
+    def complete(self) -> Extract:
+        return self._extract(self._steps, "")
+
+    def first(self, room: Cost, ending: str) -> Extract | None:
+        """The passages that fit, and then `ending`. None if not even one does."""
+        empty = self._extract([], ending)
+        tokens, size, count, at_heading = empty.tokens, empty.size, 0, 0
+        for step in self._steps:
+            is_nearly_full = max(tokens / room[0], size / room[1]) >= 1 - _SECTION_SLACK
+            at_heading = count if step.opens_section and is_nearly_full else at_heading
+            tokens, size = tokens + step.tokens, size + step.size
+            if tokens > room[0] or size > room[1]:
+                break
+            count += 1
+        count = at_heading or count
+        # A lead-in goes with what it introduces.
+        while 0 < count < len(self._steps) and self._introduces(
+            *self._steps[count - 1 : count + 1]
+        ):
+            count -= 1
+        return self._extract(self._steps[:count], ending) if count else None
+
+    def _update(self, delivered: Delivered, content: list[int]) -> None:
+        """An edit. Where text was taken out, what is left has to be shown to replace it."""
+        entry, passages = self._entry, self._passages
+        if entry.origin == INSTRUCTION and self._received and not delivered.has_lost_text(entry):
+            self._note = _ADDED
+            return
+        sections = _sections_of(passages)
+        stale = _shrunken_sections(delivered.received(entry), set(entry.marks.split()))
+        if entry.origin == INSTRUCTION and stale and stale <= {sections[at] for at in content}:
+            stale |= {sections[at] for at in self._wanted}
+            self._wanted = [at for at in content if sections[at] in stale]
+        else:
+            self._wanted = content
+        self._note = UPDATED if self._wanted == content else _SECTIONS_UPDATED
+        self._received.difference_update(*(passages[at].marks for at in self._wanted))
+
+    def _walk(self) -> Iterator[_Step]:
+        passages, wanted, shown = self._passages, set(self._wanted), {-1}
+        for at, passage in enumerate(passages):
+            parent = passage.parent
+            is_introduced = parent in wanted and passages[parent].role != HEADING
+            if at not in wanted and not is_introduced:
+                continue
+            chain = [at]
+            while passages[chain[0]].parent not in shown:
+                chain.insert(0, passages[chain[0]].parent)
+            shown.update(chain)
+            pieces = [(passages[n], self._shown(n, n in wanted)) for n in chain]
+            text = "\n".join(text for _, text in pieces)
+            tokens = sum(
+                p.tokens if t is p.text else min(p.tokens + 2, len(t.encode())) for p, t in pieces
+            )
+            yield _Step(at, text, tokens, len(text.encode()) + 1, pieces[0][0].role == HEADING)
+
+    def _shown(self, at: int, is_wanted: bool) -> str:
+        """New text is shown as written, and so is an example. The rest is only recalled."""
+        passage = self._passages[at]
+        is_first_sight = self._note not in (_TRIMMED, _CONTINUED, _ADDED)
+        if is_wanted or passage.role == CODE or is_first_sight or self._is_new_heading(passage):
+            return passage.text
+        gap = "\n" * passage.text.endswith("\n")
+        if passage.role == TABLE:
+            return _SAME_TABLE + gap
+        written = passage.text.strip("\n")
+        if len(written.strip()) <= _REMINDER:
+            return passage.text
+        indent = written[: len(written) - len(written.lstrip())]
+        start = " ".join(written.split())[:_REMINDER]
+        return f"{indent}{start.rpartition(' ')[0] if ' ' in start[8:] else start} …{gap}"
+
+    def _is_new_heading(self, passage: Passage) -> bool:
+        return passage.role == HEADING and passage.marks[0] not in self._seen
+
+    def _introduces(self, step: _Step, following: _Step) -> bool:
+        return self._passages[following.position].parent == step.position
+
+    def _extract(self, steps: list[_Step], ending: str) -> Extract:
+        entry, passages = self._entry, self._passages
+        title_line = f"{self._title_line} ({self._note})" if self._note else self._title_line
+        body = "\n".join(step.text for step in steps).rstrip("\n")
+        text = "\n".join(filter(None, [title_line, body, ending]))
+        framing = entry.tokens - sum(passage.tokens for passage in passages)
+        tokens = max(framing, len(self._title_line) // 3) + (len(self._note) + len(ending)) // 3 + 3
+        sent = {step.position for step in steps}.intersection(self._wanted)
+        marks = [
+            mark
+            for at, passage in enumerate(passages)
+            for mark in passage.marks
+            if at in sent or mark in self._received or mark[0] == SECTION
+        ]
+        return Extract(
+            text=text,
+            tokens=tokens + sum(step.tokens for step in steps),
+            size=len(text.encode()),
+            receipt=receipt(entry.digest, entry.family, _without_last_headings(marks)),
+            is_complete=not ending,
+            held_back=self._held_back,
+        )
+
+
+def _content(passage: Passage) -> tuple[str, ...]:
+    return passage.marks[1:] if passage.role == HEADING else passage.marks
+
+
+def _without_last_headings(marks: list[str]) -> list[str]:
+    """Headings past a cut have not been shown yet."""
+    while marks and marks[-1][0] == SECTION:
+        marks.pop()
+    return marks
+
+
+def _sections_of(passages: list[Passage]) -> list[str]:
+    """The mark of the heading that each passage follows."""
+    sections = [SECTION]
+    for passage in passages:
+        sections.append(passage.marks[0] if passage.role == HEADING else sections[-1])
+    return sections[1:]
+
+
+def _shrunken_sections(before: list[str], now: set[str]) -> set[str]:
+    section, shrunken = SECTION, set()
+    for mark in before:
+        section = mark if mark[0] == SECTION else section
+        if mark not in now:
+            shrunken.add(section)
+    return shrunken
