@@ -9,6 +9,9 @@ import click
 import orjson
 
 from pathrule_hooks.clients.registry import all_clients
+from pathrule_hooks.commands.terminal import echo_styled, unguarded
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast.visible import visible, visible_json
 from pathrule_hooks.index.fresh import open_complete, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.index.scan import Scan
@@ -23,8 +26,6 @@ path_option = click.option(
 )
 
 _FILES_WORTH_A_BAR = 300
-# Titles come from files and agents, and must not be able to drive the terminal.
-_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if code not in (9, 10)}
 
 
 def client_option(clients: Iterable[str], default: str) -> Callable[[Command], Command]:
@@ -46,12 +47,26 @@ def use_index(root: str | None, work: Callable[[Index], Result]) -> Result:
     return with_index(Scan(root), partial(open_complete, progress=_progress), work)
 
 
+def for_each(names: Iterable[str], act: Callable[[str], None]) -> None:
+    """A name that fails does not stop the rest, so a run that was cut short can be repeated."""
+    has_failed = False
+    for name in names:
+        try:
+            act(name)
+        except PathruleError as error:
+            click.ClickException(printable(str(error))).show()
+            has_failed = True
+    if has_failed:
+        sys.exit(1)
+
+
 def printable(text: str) -> str:
-    return text.translate(_CONTROLS)
+    """Printing does this too, but only after click has dropped some escapes without a trace."""
+    return visible(text)
 
 
 def print_json(value: object) -> None:
-    click.echo(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode())
+    click.echo(visible_json(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -64,10 +79,12 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_column(heading, overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 400)
+    console = Console(width=None if sys.stdout.isatty() else 400, color_system=None)
     with console.capture() as captured:
         console.print(table)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    heading, *lines = (line.rstrip() for line in captured.get().splitlines())
+    echo_styled(heading, bold=True)
+    click.echo("".join(f"{line}\n" for line in lines), nl=False)
 
 
 def counted(number: int, noun: str) -> str:
@@ -80,4 +97,4 @@ def _progress(files: list[KnowledgeFile]) -> Iterable[KnowledgeFile]:
     from rich.console import Console
     from rich.progress import track
 
-    return track(files, "Indexing", console=Console(stderr=True), transient=True)
+    return track(files, "Indexing", console=Console(file=unguarded(sys.stderr)), transient=True)

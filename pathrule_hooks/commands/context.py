@@ -2,7 +2,13 @@ import os
 
 import click
 
-from pathrule_hooks.commands.common import json_option, path_option, print_json, use_index
+from pathrule_hooks.commands.common import (
+    json_option,
+    path_option,
+    print_json,
+    printable,
+    use_index,
+)
 from pathrule_hooks.context.answers import NOTHING_APPLIES, requested_context
 from pathrule_hooks.context.locating import locate
 from pathrule_hooks.selection.block import render
@@ -32,4 +38,4 @@ def command(intent: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> N
             ]
         )
     else:
-        click.echo(render(selection) or NOTHING_APPLIES)
+        click.echo(printable(render(selection)) or NOTHING_APPLIES)

@@ -1,14 +1,14 @@
 """The `pathrule` command. A verb's module is imported only when that verb runs."""
 
 import importlib
-import io
 import os
-import sys
 
 import click
 
 from pathrule_hooks import __version__
+from pathrule_hooks.commands.terminal import guard_streams
 from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast.visible import visible
 
 VERBS = {
     "Write knowledge": ("init", "add", "import", "enrich", "check"),
@@ -39,7 +39,7 @@ class _Verbs(click.Group):
         try:
             return super().invoke(ctx)
         except PathruleError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(visible(str(error))) from None
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -47,14 +47,13 @@ class _Verbs(click.Group):
             raise click.ClickException(f"{where}{error.strerror or error}") from None
 
 
-@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+# The guarded streams would spell out a colour's escape, so click is told to drop it.
+@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"], "color": False})
 @click.version_option(__version__, prog_name="pathrule")
 def _pathrule() -> None:
     """Give coding agents the team knowledge that matters for each prompt and path."""
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    guard_streams()
     _pathrule(prog_name="pathrule")

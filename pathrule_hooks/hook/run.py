@@ -19,6 +19,16 @@ def run(client: Client, event: Event, home_root: str, store: SessionStore) -> st
     """Print the event's answer, or return why there is none."""
 
     def say(answer: Answer) -> None:
+        # `pathrule hook`, run by hand, shows a person what is meant for the model too.
+        is_by_hand = bool(answer.context) and os.isatty(1)
+        if answer.notice or answer.denial or is_by_hand:
+            from pathrule_hooks.fast.visible import visible
+
+            answer = answer.replace(
+                context=visible(answer.context) if is_by_hand else answer.context,
+                notice=visible(answer.notice),
+                denial=visible(answer.denial),
+            )
         _print(client.envelope(event, answer))
 
     root = root_for(event.cwd, home_root)

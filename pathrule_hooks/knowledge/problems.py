@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast.visible import visible
 from pathrule_hooks.knowledge.workspace import relative_to
 
 
@@ -23,10 +24,23 @@ class Problem:
     is_error: bool = False
 
     def __str__(self) -> str:
-        return f"{self.file}{f':{self.line}' if self.line else ''}: {self.message}"
+        return visible(f"{self.file}{f':{self.line}' if self.line else ''}: {self.message}")
+
+
+def cause_of(error: Exception) -> str:
+    """Our own errors explain themselves. Any other is one that we did not foresee."""
+    if isinstance(error, PathruleError):
+        return str(error)
+    return (
+        f"it could not be read ({type(error).__name__}: {str(error)[:200]}). "
+        "Simplify it, and report this as a bug in Pathrule."
+    )
 
 
 def shown_path(root: str | None, path: str) -> str:
     """A path as people want to read it: from the workspace, where it is inside one."""
-    inside = relative_to(root, path) if root else None
+    # A symlink is named itself, and not by what it leads to.
+    folder, name = os.path.split(path)
+    above = relative_to(root, folder) if root else None
+    inside = None if above is None else os.path.join(above, name)
     return os.fsencode(inside or path).decode(errors="replace")
