@@ -8,8 +8,9 @@ from pathrule_hooks import folders
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.fast.locks import Lock
-from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, PERSONAL_KINDS, PROPOSED
-from pathrule_hooks.knowledge.workspace import is_inside
+from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, PERSONAL_KINDS, PROPOSED, RULE
+from pathrule_hooks.knowledge.problems import shown_path
+from pathrule_hooks.knowledge.workspace import MARKDOWN, require_in_place
 
 
 def writers_lock() -> Lock:
@@ -43,10 +44,38 @@ def free_name(
 
 
 def save(root: str | None, path: Path, data: bytes) -> None:
-    """Write a knowledge file, but never through a symlink that leaves the workspace."""
-    is_personal = path.is_relative_to(folders.current().config)
-    if not is_personal and not (root and is_inside(root, str(path))):
-        raise PathruleError(
-            f"{path} leads out of the workspace", "Replace the symlink with a real folder."
-        )
+    require_writable(root, path)
     save_user_file(path, data)
+
+
+def remove(root: str | None, path: Path) -> None:
+    """Delete a file, if it is there. A symlink goes itself, and what it leads to stays."""
+    require_writable(root, path.parent)
+    path.unlink(missing_ok=True)
+
+
+def require_writable(root: str | None, path: Path) -> None:
+    """Refuse a path that a symlink takes to where it does not belong."""
+    is_personal = path.is_relative_to(folders.current().config)
+    home = Path(folders.current().config) if is_personal else home_of(root, RULE)
+    require_in_place(None if is_personal else root, str(path))
+    if not path.is_relative_to(home):
+        return
+    own, real_home = path.relative_to(home), Path(os.path.realpath(home))
+    real = Path(os.path.realpath(path))
+    if real == real_home / own:
+        return
+    # A team may keep a kind's files elsewhere in the repo. But a link between our own folders
+    # could turn a proposal or a memory into a rule, and our other files are never links.
+    is_knowledge = own.parts[0].lower() in FOLDERS.values() and (
+        path.name.lower().endswith(MARKDOWN) or path.is_dir()
+    )
+    changes_folder = real.is_relative_to(real_home) and any(
+        real.is_relative_to(real_home / folder) and folder != own.parts[0].lower()
+        for folder in (*FOLDERS.values(), PROPOSED)
+    )
+    if changes_folder or not is_knowledge:
+        raise PathruleError(
+            f"{shown_path(root, str(path))} leads to {shown_path(root, str(real))}",
+            "Replace the symlink with a real file or folder.",
+        )

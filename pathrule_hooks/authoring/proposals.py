@@ -1,25 +1,30 @@
 """The `proposed/` folder: what waits, what it was based on, and what was turned down."""
 
 import hashlib
+import os
 from pathlib import Path
 
 from pathrule_hooks.authoring import destinations
 from pathrule_hooks.knowledge.items import Item
-from pathrule_hooks.knowledge.kinds import FOLDERS, PROPOSED
-from pathrule_hooks.knowledge.text import one_line
+from pathrule_hooks.knowledge.kinds import FOLDERS, KINDS, PERSONAL_KINDS, PROPOSED
+from pathrule_hooks.knowledge.text import one_line, read_text
 
 # `NAME~1.md` is an earlier proposal for NAME. It still waits, so nothing is lost.
 _EARLIER = "~"
+# Hidden files beside a proposal: the text that it changes, and the mark of an approval under way.
+_BASE, _RECEIPT = ".base", ".receipt"
 
 
 def propose(root: str | None, item: Item, text: str, base: str) -> Path:
     """Leave `text` for a person to review. `base` is the approved text that it changes, if any."""
     path = destinations.file_for(root, item.kind, item.name, proposed=True)
+    for file in (path, base_file(path)):
+        destinations.require_writable(root, file)
     # It ignores itself, so a proposal is never committed by `git add -A`.
     destinations.save(root, _folder(root, item.kind) / ".gitignore", b"*\n")
     if path.exists() and path.read_bytes() != text.encode():
         names = (path.with_stem(f"{path.stem}{_EARLIER}{n}") for n in range(1, 1_000_000))
-        earlier = next(name for name in names if not name.exists())
+        earlier = next(name for name in names if not os.path.lexists(name))
         path.rename(earlier)
         if base_file(path).exists():
             base_file(path).rename(base_file(earlier))
@@ -38,13 +43,45 @@ def target_name(root: str | None, proposal: Item) -> str:
     return str(name).rpartition(_EARLIER)[0] or str(name)
 
 
+def is_superseded(proposal: Item) -> bool:
+    return _EARLIER in Path(proposal.file).stem
+
+
 def base_file(proposal: Path) -> Path:
-    return proposal.with_name(f".{proposal.stem}.base")
+    return proposal.with_name(f".{proposal.stem}{_BASE}")
 
 
-def discard(proposal: Path) -> None:
-    proposal.unlink()
-    base_file(proposal).unlink(missing_ok=True)
+def base_of(proposal: Item) -> str | None:
+    """The approved text that it changes: "" for a new item, and None if that is not known."""
+    return _hidden_text(base_file(Path(proposal.file)))
+
+
+def note_approval(root: str | None, proposal: Item, approved: str) -> None:
+    """Saving an item and discarding its proposal are two steps, and a run can die between them."""
+    destinations.save(root, _receipt_file(Path(proposal.file)), _seal(proposal, approved).encode())
+
+
+def approved_as(proposal: Item, items: list[Item]) -> Item | None:
+    """The item that an approval saved before it was interrupted."""
+    receipt = _hidden_text(_receipt_file(Path(proposal.file)))
+    same_kind = (item for item in items if item.kind == proposal.kind) if receipt else ()
+    return next((i for i in same_kind if _seal(proposal, read_text(i.file).text) == receipt), None)
+
+
+def discard(root: str | None, proposal: Path) -> None:
+    for file in (proposal, base_file(proposal), _receipt_file(proposal)):
+        destinations.remove(root, file)
+
+
+def sweep(root: str | None) -> None:
+    """Remove what an interrupted `discard` left. The caller holds the writers' lock."""
+    homes = {_folder(root, kind) for kind in (KINDS if root else PERSONAL_KINDS)}
+    for home in (home for home in homes if not home.is_symlink()):
+        for folder, _, names in os.walk(home):
+            waiting = {f".{Path(name).stem}" for name in names if name[0] != "."}
+            for file in (Path(folder, name) for name in names if name[0] == "."):
+                if file.suffix in (_BASE, _RECEIPT) and file.stem not in waiting:
+                    destinations.remove(root, file)
 
 
 def rejection_file(root: str | None, proposal: Item, changed: Item | None) -> Path:
@@ -67,6 +104,18 @@ def rejection_file(root: str | None, proposal: Item, changed: Item | None) -> Pa
 
 def is_same_advice(one: Item, other: Item) -> bool:
     return _body(one) == _body(other)
+
+
+def _receipt_file(proposal: Path) -> Path:
+    return proposal.with_name(f".{proposal.stem}{_RECEIPT}")
+
+
+def _seal(proposal: Item, approved: str) -> str:
+    return hashlib.sha256(f"{read_text(proposal.file).text}\0{approved}".encode()).hexdigest()
+
+
+def _hidden_text(file: Path) -> str | None:
+    return read_text(file).text if file.is_file() and not file.is_symlink() else None
 
 
 def _body(item: Item) -> str:

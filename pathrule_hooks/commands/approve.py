@@ -1,6 +1,7 @@
 import click
 
-from pathrule_hooks.authoring.approval import find_waiting
+from pathrule_hooks.authoring.approval import approve_named
+from pathrule_hooks.commands.common import for_each
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.workspace import find_root
 
@@ -10,6 +11,12 @@ from pathrule_hooks.knowledge.workspace import find_root
 def command(names: tuple[str, ...]) -> None:
     """Approve what waits under this name."""
     root = find_root(".")
-    for name in names:
-        waiting = find_waiting(root, name)
-        click.echo(f"Approved {waiting.item.key}: {shown_path(root, str(waiting.approve()))}")
+
+    def approve(name: str) -> None:
+        item, saved = approve_named(root, name)
+        if saved is None:
+            click.echo(f"{item.key} is approved already.")
+        else:
+            click.echo(f"Approved {item.key}: {shown_path(root, str(saved))}")
+
+    for_each(names, approve)

@@ -1,6 +1,7 @@
 import click
 
 from pathrule_hooks.authoring.approval import find_waiting
+from pathrule_hooks.commands.common import for_each
 from pathrule_hooks.knowledge.workspace import find_root
 
 
@@ -9,7 +10,10 @@ from pathrule_hooks.knowledge.workspace import find_root
 def command(names: tuple[str, ...]) -> None:
     """Reject what waits under this name, for good."""
     root = find_root(".")
-    for name in names:
+
+    def reject(name: str) -> None:
         waiting = find_waiting(root, name)
         waiting.reject()
         click.echo(f"Rejected {waiting.item.key} ({waiting.reason})")
+
+    for_each(names, reject)

@@ -7,6 +7,8 @@ import os
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.kinds import CONFIG, FOLDERS, HOME, PROPOSED, SHARED_KINDS
 
+MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
+OUTSIDE = "out of the workspace"
 _ENTRIES = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in SHARED_KINDS)}
 
 
@@ -53,13 +55,50 @@ def is_inside(root: str, path: str) -> bool:
     return _within(root, os.path.realpath(path)) is not None
 
 
+def places_of(root: str, path: str) -> list[str]:
+    """`path` as seen from `root`, and then where it really is, if a symlink leads elsewhere."""
+    written = relative_to(root, path)
+    if written is None:
+        return []
+    # Looking only below the root is much cheaper than resolving the whole path.
+    above = written
+    while above and not os.path.islink(f"{root}/{above}"):
+        above = above.rpartition("/")[0]
+    real = _within(root, os.path.realpath(path)) if above else None
+    return [written] if real in (None, written) else [written, real or ""]
+
+
+def astray(root: str | None, path: str, real: str) -> str:
+    """What is wrong with `path` resolving to `real`, or "" if ours may be read and written there.
+
+    The words follow "leads". Without a root, as for the user's own files, nothing is outside.
+    """
+    inside = _within(root, real) if root else real
+    if inside is None:
+        return OUTSIDE
+    if ".git" in inside.lower().split("/") or (root and _is_in_moved_git_folder(root, real)):
+        return "into git's own folder"
+    if path.lower().endswith(MARKDOWN) and not real.lower().endswith(MARKDOWN):
+        return "" if os.path.isdir(real) else "to a file that is not Markdown"
+    return ""
+
+
+def require_in_place(root: str | None, path: str) -> None:
+    """Refuse a path that is about to be written or deleted, if it leads astray."""
+    if where := astray(root, path, os.path.realpath(path)):
+        shown = (_within(root, path) if root else None) or path
+        raise PathruleError(
+            f"{shown} leads {where}", "Replace the symlink with a real file or folder."
+        )
+
+
 def holds_knowledge(folder: str) -> bool:
     home = f"{folder}/{HOME}"
     try:
         names = os.listdir(home)
     except OSError:
         return False
-    if os.path.islink(home) and not is_inside(folder, home):
+    if os.path.islink(home) and astray(folder, home, os.path.realpath(home)):
         return False
     return any(name.lower() in _ENTRIES for name in names)
 
@@ -78,6 +117,15 @@ def upwards(folder: str) -> list[str]:
 def _within(root: str, path: str) -> str | None:
     prefix = root.rstrip("/") + "/"
     return path[len(prefix) :] if f"{path}/".startswith(prefix) else None
+
+
+def _is_in_moved_git_folder(root: str, real: str) -> bool:
+    """`.git` may be a link or a file that names another folder of the workspace."""
+    if os.path.isdir(f"{root}/.git") and not os.path.islink(f"{root}/.git"):
+        return False
+    top = git_root(root)
+    folder = _shared_git_folder(top) if top else None
+    return bool(folder and _within(root, folder) and _within(folder, real) is not None)
 
 
 def _is_ours(path: str) -> bool:

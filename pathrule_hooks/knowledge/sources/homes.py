@@ -7,7 +7,6 @@ from stat import S_ISDIR, S_ISREG
 from zlib import crc32
 
 from pathrule_hooks import folders
-from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.kinds import (
     CONFIG,
     FOLDERS,
@@ -20,7 +19,7 @@ from pathrule_hooks.knowledge.kinds import (
 )
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Listing, Skipped, Source
 from pathrule_hooks.knowledge.stamps import names_in, plain_stamps, stamp_of
-from pathrule_hooks.knowledge.workspace import is_inside
+from pathrule_hooks.knowledge.workspace import MARKDOWN, OUTSIDE, astray
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,15 +27,15 @@ if TYPE_CHECKING:
 
 MAX_FILES = 50_000
 _EXPECTED = ("readme.md", IMPORTS, PROPOSED)
-SUFFIXES = (".md", ".mdc", ".markdown")
+_SKILL_FILES = tuple(f"skill{suffix}" for suffix in MARKDOWN)
 
 
-def workspace_home(root: str | None, below: str = "") -> Home:
-    return Home(f"{root}/{HOME}{below}" if root else None, SHARED_KINDS, root)
+def workspace_home(root: str | None) -> Home:
+    return Home(f"{root}/{HOME}" if root else None, SHARED_KINDS, root)
 
 
-def personal_home(_root: str | None, below: str = "") -> Home:
-    return Home(folders.current().config + below, PERSONAL_KINDS, None)
+def personal_home(_root: str | None) -> Home:
+    return Home(folders.current().config, PERSONAL_KINDS, None)
 
 
 def own_files(root: str | None) -> Listing:
@@ -45,7 +44,9 @@ def own_files(root: str | None) -> Listing:
 
 
 def proposed_files(root: str | None) -> Listing:
-    return Listing(root, [home(root, f"/{PROPOSED}") for home in (workspace_home, personal_home)])
+    shared = _Proposals(f"{root}/{HOME}/{PROPOSED}" if root else None, SHARED_KINDS, root)
+    personal = _Proposals(f"{folders.current().config}/{PROPOSED}", PERSONAL_KINDS, None)
+    return Listing(root, [shared, personal])
 
 
 class Home(Source):
@@ -65,7 +66,7 @@ class Home(Source):
 
     def signature(self) -> str:
         parts = [f"{path}{stamp_of(path)}" for path in self.configs]
-        parts += [skipped.path for skipped in self.skipped]
+        parts += [skipped.path + skipped.cause for skipped in self.skipped]
         for _, _, folder, stamps in self._listings:
             names = crc32(os.fsencode("/".join(stamps)))
             parts.append(f"{folder}:{names}:{hash(tuple(stamps.values()))}")
@@ -94,40 +95,52 @@ class Home(Source):
         except OSError:
             return
         kind_in = {FOLDERS[kind]: kind for kind in kinds}
+        tops = []
         for name in names:
             path, word = f"{home}/{name}", name.lower()
             if word != CONFIG and word not in kind_in:
                 if self._boundary and name[0] != "." and word not in _EXPECTED:
                     self.ignored.append(path)
-            elif self._leaves(path):
+            elif self._skips_link(path):
                 continue
             elif word == CONFIG:
                 self.configs.append(path)
             else:
-                self._visit(kind_in[word], path, path)
+                tops.append((kinds.index(kind_in[word]), path))
+        # In order of authority, so that no other kind can crowd out the rules.
+        for position, top in sorted(tops):
+            waiting = [top]
+            while waiting:
+                folder = waiting.pop()
+                try:
+                    inner = self._visit(kinds[position], top, folder)
+                except OSError as error:
+                    self.skipped.append(Skipped(folder, f"cannot be listed ({error.strerror})"))
+                else:
+                    waiting += [f"{folder}/{name}" for name in reversed(inner)]
 
-    def _visit(self, kind: str, top: str, folder: str) -> None:
-        try:
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-        except OSError as error:
-            self.skipped.append(Skipped(folder, f"cannot be listed ({error.strerror})"))
-            return
+    def _visit(self, kind: str, top: str, folder: str) -> list[str]:
+        """Note a folder's files, and return its sub-folders."""
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
             status = os.fstat(descriptor)
             if (status.st_dev, status.st_ino) in self._visited:
-                return
+                return []
             self._visited.add((status.st_dev, status.st_ino))
             names = names_in(descriptor, status)
-            self._count_files(len(names))
             if kind == SKILL and folder != top:
                 # The other files of a skill's own folder are its resources.
-                names = [name for name in names if name.lower() == "skill.md"] or names
+                names = [name for name in names if name.lower() in _SKILL_FILES] or names
+            if self._count + len(names) > MAX_FILES:
+                cause = f"takes the workspace past {MAX_FILES:,} files. Move some out"
+                self.skipped.append(Skipped(folder, cause))
+                return []
+            self._count += len(names)
             stamps, inner = self._stat_all(folder, descriptor, names)
         finally:
             os.close(descriptor)
         self._listings.append((kind, top, folder, stamps))
-        for name in sorted(inner):
-            self._visit(kind, top, f"{folder}/{name}")
+        return inner
 
     def _stat_all(
         self, folder: str, descriptor: int, names: list[str]
@@ -138,7 +151,7 @@ class Home(Source):
         for name in () if all(found) else [name for name in names if not stamps[name]]:
             del stamps[name]
             path = f"{folder}/{name}"
-            if name[0] == "." or self._leaves(path):
+            if name[0] == "." or self._skips_link(path):
                 continue
             try:
                 mode = os.stat(path).st_mode
@@ -147,28 +160,42 @@ class Home(Source):
                 continue
             if S_ISDIR(mode):
                 inner.append(name)
-            elif S_ISREG(mode) and name.lower().endswith(SUFFIXES):
+            elif S_ISREG(mode) and name.lower().endswith(MARKDOWN):
                 stamps[name] = stamp_of(path)
             else:
                 self.ignored.append(path)
         return stamps, inner
 
-    def _leaves(self, path: str) -> bool:
-        boundary = self._boundary
-        if boundary is None or not os.path.islink(path) or is_inside(boundary, path):
-            return False
-        self.skipped.append(
-            Skipped(path, "is a symlink that leaves the workspace. Copy the file in")
-        )
-        return True
+    def _skips_link(self, path: str) -> bool:
+        cause = self._fault_of_link(path) if os.path.islink(path) else ""
+        if cause:
+            self.skipped.append(Skipped(path, f"is a symlink{cause}"))
+        return bool(cause)
 
-    def _count_files(self, more: int) -> None:
-        self._count += more
-        if self._count > MAX_FILES:
-            raise PathruleError(
-                f"{self._folder} holds more than {MAX_FILES:,} files",
-                "Move what is not knowledge out of it.",
-            )
+    def _fault_of_link(self, path: str) -> str:
+        real = os.path.realpath(path)
+        where = astray(self._boundary, path, real)
+        if where == OUTSIDE:
+            return " that leaves the workspace. Copy the file in"
+        waiting = f"/{PROPOSED}/"
+        if waiting in f"{real}/" and f"{real}/".startswith(
+            os.path.realpath(self._folder or "") + waiting
+        ):
+            where = where or "to what waits for approval"
+        if path.lower().endswith(CONFIG) and not real.lower().endswith(".toml"):
+            where = where or "to a file that is not TOML"
+        return f" that leads {where}. Remove the link" if where else ""
+
+
+class _Proposals(Home):
+    """Deciding on a proposal deletes it, so none is ever reached through a symlink."""
+
+    def _visit_home(self, home: str, kinds: tuple[str, ...]) -> None:
+        if not self._skips_link(home):
+            super()._visit_home(home, kinds)
+
+    def _fault_of_link(self, path: str) -> str:
+        return ", and proposals are never read through one. Remove the link"
 
 
 def _named_apart(namesakes: list[KnowledgeFile]) -> list[KnowledgeFile]:
