@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from pathrule_hooks.knowledge.front_matter import syntax
-from pathrule_hooks.knowledge.front_matter.keys import SPELLINGS
 from pathrule_hooks.knowledge.front_matter.syntax import indent_of, is_filler, plain_key
+from pathrule_hooks.knowledge.front_matter.vocabulary import SPELLINGS
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import one_line
 
@@ -80,10 +80,11 @@ def _joined(header: list[str], body: str) -> str:
     try:
         syntax.parse("\n".join([*header, body]))
     except Unreadable:
-        document = syntax.parse("\n".join(header))
-        defaults = {"paths": "paths: [/]", "status": "status: active"}
-        missing = [line for key, line in defaults.items() if not document.get(*SPELLINGS[key])]
-        header = [*header[:-1], *missing, header[-1]]
+        text = "\n".join(header)
+        for key, default in (("paths", ["/"]), ("status", "active")):
+            old = syntax.parse(text).get(*SPELLINGS[key])
+            text = set_field(text, key, default) if old is None or old.is_empty else text
+        header = text.split("\n")
     return "\n".join([*header, body]).rstrip() + "\n"
 
 

@@ -1,9 +1,10 @@
 """Knowledge that still parses but has gone bad."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cached_property
 
+from pathrule_hooks.authoring.file_finder import FileFinder
 from pathrule_hooks.authoring.similarity import near_duplicates
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.git import changed_paths, project_files
@@ -11,10 +12,11 @@ from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.items import Item
 from pathrule_hooks.knowledge.kinds import FOLDERS, PERSONAL_KINDS, SHARED_KINDS
 from pathrule_hooks.knowledge.problems import Problem, shown_path
-from pathrule_hooks.knowledge.scope import Scope, has_wildcard, segments_of
+from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.knowledge.sources.source import Listing
 
 _RENAMING_COMMITS = 300
+_PLACES_TRIED = 20
 
 
 def ignored_files(scan: Listing) -> list[Problem]:
@@ -45,34 +47,22 @@ def rot(root: str, items: list[Item]) -> list[Problem]:
 class _Tree:
     def __init__(self, root: str) -> None:
         self._root = root
-        self._files = [segments_of(path) for path in project_files(root)]
-        self._starts = {file[:depth] for file in self._files for depth in range(len(file) + 1)}
+        self._files = FileFinder([segments_of(path) for path in project_files(root)])
         self._answers: dict[str, bool] = {}
 
     def has(self, pattern: str) -> bool:
         if pattern not in self._answers:
-            scope = Scope.of([pattern])
-            self._answers[pattern] = (
-                not self._starts.isdisjoint(scope.included)
-                or (has_wildcard(pattern) and any(map(scope.covers, self._files)))
-                or self._is_ignored_but_there(pattern)
-            )
+            is_listed = any(map(self._files.has, Scope.of([pattern]).included))
+            self._answers[pattern] = is_listed or self._is_ignored_but_there(pattern)
         return self._answers[pattern]
 
     def new_place(self, pattern: str) -> str | None:
         """Where git saw the pattern's files go, through any number of renames."""
         parts = pattern.split("/")
         depth = next((at for at, part in enumerate(parts) if set(part) & set("*?{")), len(parts))
-        places: Counter[str] = Counter()
-        for old in self._renames if depth else ():
-            segments = old.split("/")
-            if segments[:depth] == parts[:depth]:
-                new = self._latest(old).split("/")
-                start = new[: len(new) - (len(segments) - depth)]
-                places["/".join(start + parts[depth:])] += bool(start)
-        return next(
-            (place for place, count in places.most_common() if count and self.has(place)), None
-        )
+        starts = self._moves.get(tuple(parts[:depth]), Counter()).most_common(_PLACES_TRIED)
+        places = ("/".join([*start, *parts[depth:]]) for start, _ in starts)
+        return next(filter(self.has, places), None)
 
     def _is_ignored_but_there(self, pattern: str) -> bool:
         path = f"{self._root}/{pattern}"
@@ -84,6 +74,16 @@ class _Tree:
             path = self._renames[path]
             seen.add(path)
         return path
+
+    @cached_property
+    def _moves(self) -> dict[tuple[str, ...], Counter[tuple[str, ...]]]:
+        """For each renamed file and each folder above it, where its files are now."""
+        moves: dict[tuple[str, ...], Counter[tuple[str, ...]]] = defaultdict(Counter)
+        for path in self._renames:
+            old, new = path.split("/"), self._latest(path).split("/")
+            for below in range(min(len(old), len(new))):
+                moves[tuple(old[: len(old) - below])][tuple(new[: len(new) - below])] += 1
+        return moves
 
     @cached_property
     def _renames(self) -> dict[str, str]:

@@ -4,17 +4,19 @@ import os
 from dataclasses import dataclass, field
 
 from pathrule_hooks.knowledge.constraints import Constraint, read_constraints
-from pathrule_hooks.knowledge.front_matter import syntax, values
+from pathrule_hooks.knowledge.front_matter import foreign, syntax, values
 from pathrule_hooks.knowledge.front_matter.keys import known_fields
-from pathrule_hooks.knowledge.front_matter.syntax import Field
-from pathrule_hooks.knowledge.kinds import FINDING, PATTERN, RULE
-from pathrule_hooks.knowledge.problems import Problem, Unreadable, shown_path
+from pathrule_hooks.knowledge.front_matter.syntax import Document, Field
+from pathrule_hooks.knowledge.kinds import ALWAYS, FINDING, IN_SCOPE, KIND, PATTERN, RULE, SKILL
+from pathrule_hooks.knowledge.problems import Problem, Unreadable, cause_of, shown_path
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Listing
+from pathrule_hooks.knowledge.statuses import STATUSES, status_named
 from pathrule_hooks.knowledge.text import heading_of, one_line, outside_fences, read_text
 
 PRIORITIES = ("high", "medium", "low")
 ENFORCEMENTS = ("advisory", "strict")
-STATUSES = ("active", "verified", "proposed", "rejected", "archived")
+ONLY_ON_REQUEST = "Only when the user asks for it."
+_FAULTS_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Item:
     file: str = ""
     # For an item that is read in place: its file, from the root.
     read_from: str = ""
+    # Ranked on as triggers are.
+    tags: tuple[str, ...] = ()
     # Lines that were understood in part; the item still works.
     faults: tuple[Unreadable, ...] = field(default=(), compare=False)
 
@@ -72,13 +76,17 @@ def skipped_problems(scan: Listing) -> list[Problem]:
 def try_load(file: KnowledgeFile, root: str | None) -> tuple[Item | None, list[Problem]]:
     try:
         item = file.source.load(file)
-    except Unreadable as error:
-        shown = shown_path(root, file.path)
-        return None, [Problem(shown, error.line, f"withheld: {error}", is_error=True)]
+    except Exception as error:  # whatever is wrong with one file, the others work
+        return None, [withheld(file, root, error)]
     return item, [
         Problem(shown_path(root, file.path), fault.line, str(fault), is_error=True)
         for fault in item.faults
     ]
+
+
+def withheld(file: KnowledgeFile, root: str | None, error: Exception) -> Problem:
+    line = error.line if isinstance(error, Unreadable) else 0
+    return Problem(shown_path(root, file.path), line, f"withheld: {cause_of(error)}", is_error=True)
 
 
 def read_item(file: KnowledgeFile) -> Item:
@@ -103,31 +111,49 @@ def parse_item(kind: str, name: str, text: str, file: str = "") -> Item:
     elif "constraints" in fields:
         faults.append(Unreadable(fields["constraints"].line, "only a rule has constraints"))
     triggers = values.as_list(fields["triggers"], prose=True) if "triggers" in fields else []
+    paths = values.as_paths(fields["paths"]) if "paths" in fields else ()
+    paths = paths or foreign.paths_of(document)
+    status = _status(fields.get("status"), kind, document)
+    if KIND[kind].arrival in (IN_SCOPE, ALWAYS):
+        foreign.refuse_optional(document, paths)
+    title, summary = prose["title"] or _first_heading(document.body) or name, prose["summary"]
+    if kind == SKILL and foreign.ON_REQUEST in foreign.modes_in(document):
+        summary = f"{ONLY_ON_REQUEST} {summary.removeprefix(ONLY_ON_REQUEST).strip() or title}"
     return Item(
         kind=kind,
         name=name,
-        title=prose["title"] or _first_heading(document.body) or name,
+        title=title,
         body=document.body,
-        summary=prose["summary"],
-        paths=values.as_paths(fields["paths"]) if "paths" in fields else (),
+        summary=summary,
+        paths=paths,
+        tags=foreign.tags_of(document),
         triggers=tuple(triggers),
         priority=_choice(fields.get("priority"), PRIORITIES, "medium", faults),
-        status=_status(fields.get("status"), kind),
+        status=status,
         strict=_choice(fields.get("enforcement"), ENFORCEMENTS, "advisory", faults) == "strict"
         and kind == RULE,
         constraints=tuple(constraints),
         files=_cited_files(fields["files"]) if "files" in fields and kind == FINDING else (),
         source=prose["source"],
         file=file,
-        faults=tuple(faults),
+        faults=_first_few(faults),
     )
 
 
-def _status(found: Field | None, kind: str) -> str:
-    word = values.as_word(found) if found else "active"
-    if found and word not in STATUSES:
-        raise Unreadable(found.line, f"`{word}` is no status", f"Use {', '.join(STATUSES)}.")
-    return "proposed" if kind == PATTERN and word == "active" else word
+def _status(found: Field | None, kind: str, document: Document) -> str:
+    default = "draft" if foreign.is_draft(document) else "active"
+    word = values.as_word(found) if found else default
+    status = status_named(word)
+    if status is None:
+        line = found.line if found else 0
+        raise Unreadable(line, f"`{word[:60]}` is no status", f"Use {', '.join(STATUSES)}.")
+    return "proposed" if kind == PATTERN and status == "active" else status
+
+
+def _first_few(faults: list[Unreadable]) -> tuple[Unreadable, ...]:
+    rest = faults[_FAULTS_SHOWN:]
+    more = [Unreadable(rest[0].line, f"{len(rest):,} more lines cannot be used")] if rest else []
+    return (*faults[:_FAULTS_SHOWN], *more)
 
 
 def _choice(
@@ -135,14 +161,15 @@ def _choice(
 ) -> str:
     word = values.as_word(found) if found else default
     if found and word not in choices:
-        cause = f"`{word}` is no {found.key}, so {default} is used"
+        cause = f"`{word[:60]}` is no {found.key}, so {default} is used"
         faults.append(Unreadable(found.line, cause, f"Use {', '.join(choices)}."))
         return default
     return word
 
 
 def _first_heading(body: str) -> str:
-    headings = (heading_of(line) for _, line in outside_fences(body.split("\n")))
+    lines = body.split("\n") if "# " in body or "#\t" in body else []
+    headings = (heading_of(line) for _, line in outside_fences(lines) if line)
     return next((one_line(heading[1]) for heading in headings if heading), "")
 
 

@@ -144,7 +144,7 @@ def _first_group(text: str) -> tuple[int, int] | None:
         elif character == "}" and opened:
             start = opened.pop()
             inside = text[start + 1 : position]
-            if "," in inside or (text[:start].endswith(".") and inside.isalnum()):
+            if "," in inside or (text.endswith(".", 0, start) and inside.isalnum()):
                 return start, position
     return None
 

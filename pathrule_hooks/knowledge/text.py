@@ -16,7 +16,10 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_NEWLINE = re.compile(r"\r*\n|\r")
+_NEWLINE = re.compile(r"\r*+\n|\r")
+# Tried only where a run of returns starts, or a long run would be read once for each.
+_RETURNS_AND_FEED = re.compile(r"\r(?<!\r\r)\r*+\n")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(\S.*)")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _SAVE_AS_UTF8 = "Save the file as UTF-8."
 
@@ -59,7 +62,7 @@ def decode(data: bytes) -> TextFile:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise Unreadable(line, "it holds NUL bytes, as UTF-16 without a BOM does", _SAVE_AS_UTF8)
     first = _NEWLINE.search(text)
-    plain = _NEWLINE.sub("\n", text.lstrip("\ufeff"))
+    plain = _RETURNS_AND_FEED.sub("\n", text.lstrip("\ufeff")).replace("\r", "\n")
     return TextFile(plain, encoding, mark, first.group() if first else "\n")
 
 
@@ -67,7 +70,7 @@ def outside_fences(lines: list[str]) -> Iterator[tuple[int, str]]:
     """Each line that is no part of a Markdown code block, with its position."""
     fence = ""
     for position, line in enumerate(lines):
-        found = _FENCE.match(line)
+        found = _FENCE.match(line) if "```" in line or "~~~" in line else None
         if not fence and found:
             fence = found[1]
         elif not fence:
@@ -78,7 +81,7 @@ def outside_fences(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 def heading_of(line: str) -> tuple[int, str] | None:
     """The level and text of a Markdown heading."""
-    found = re.match(r" {0,3}(#{1,6})[ \t]+(\S.*)", line)
+    found = _HEADING.match(line) if "#" in line else None
     if found is None:
         return None
     text = found[2].rstrip()

@@ -96,7 +96,7 @@ def test_paths_that_yaml_would_refuse_or_misread(written, paths):
         ("---\npahts: api\n---\nBody.", 2, "Did you mean `paths`"),
         ("---\nfiles: api\n---\nBody.", 2, "Did you mean `paths`"),
         ("---\nstauts: proposed\n---\nBody.", 2, "Did you mean `status`"),
-        ("---\nstatus: draft\n---\nBody.", 2, "is no status"),
+        ("---\nstatus: maybe\n---\nBody.", 2, "is no status"),
         ("---\nstatus:\n---\nBody.", 2, "is no status"),
         ("---\ntitle: x\n  paths: api\n---\nBody.", 3, "indented"),
         ("---\npaths: a\nglobs: b\n---\nBody.", 3, "twice"),

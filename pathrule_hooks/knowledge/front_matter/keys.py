@@ -1,54 +1,30 @@
-"""The keys of front matter, and the slips that could hide one."""
+"""Finding our keys among the fields, and the slips that could hide one."""
 
-import difflib
 import re
 
-from pathrule_hooks.knowledge.front_matter import syntax
-from pathrule_hooks.knowledge.front_matter.syntax import PATH_KEYS, Document, Field
+from pathrule_hooks.knowledge.front_matter import foreign, syntax
+from pathrule_hooks.knowledge.front_matter.syntax import Document, Field
+from pathrule_hooks.knowledge.front_matter.vocabulary import MEANING, nearest_key, probably_meant
 from pathrule_hooks.knowledge.kinds import FINDING
 from pathrule_hooks.knowledge.problems import Unreadable
+from pathrule_hooks.knowledge.statuses import NOT_IN_FORCE
 
-SPELLINGS = {
-    "title": ("title",),
-    "summary": ("summary", "description"),
-    "paths": PATH_KEYS,
-    "triggers": ("triggers",),
-    "priority": ("priority",),
-    "status": ("status",),
-    "enforcement": ("enforcement",),
-    "constraints": ("constraints",),
-    "files": ("files",),
-    "source": ("source",),
-}
-_MEANING = {spelling: key for key, spellings in SPELLINGS.items() for spelling in spellings}
-_OTHER_WORDS = dict.fromkeys(("scope", "folder", "folders", "directory", "dir", "file"), "paths")
-_OTHER_WORDS |= {
-    "appliesto": "paths",
-    "filepaths": "paths",
-    "state": "status",
-    "strict": "enforcement",
-}
-_OTHER_WORDS |= dict.fromkeys(("forbidtext", "forbidpath", "forbidcommand"), "constraints")
-_RUN_ON = {
-    "paths": r"""^(?!["'].*["']$).*(?:paths?|globs):\s*(?:\[.*\]|\S*[/*]\S*)$""",
-    "status": r"""^(?!["'].*["']$).*status:\s*(?:proposed|rejected|archived)$""",
-}
-# Keys of other tools that only look like ours.
-_FOREIGN = ("name", "date", "tags", "alwaysapply", "metadata", "patterns", "stack")
+_PATHS_KEY = r"(?:paths?|globs|filematchpattern):"
+_HIDDEN_STATUS = rf"status:\s*+(?:{'|'.join(NOT_IN_FORCE)})"
 
 
 def known_fields(document: Document, kind: str, faults: list[Unreadable]) -> dict[str, Field]:
     fields: dict[str, Field] = {}
     for found in document.fields:
         faults += _buried_keys(found)
-        key = _MEANING.get(found.key)
+        key = MEANING.get(found.key)
         if key in fields and (key != "summary" or found.key == fields[key].key):
             raise Unreadable(found.line, f"`{key}` is given twice", "Keep one.")
         if key and key not in fields:
             fields[key] = found
     for found in document.fields:
         _refuse_run_on(found, fields)
-        meant = _probably_split(found) or _probably_meant(found.key, kind)
+        meant = _probably_split(found) or _probably_meant(found, kind)
         if meant is None:
             continue
         fault = Unreadable(
@@ -60,35 +36,41 @@ def known_fields(document: Document, kind: str, faults: list[Unreadable]) -> dic
     return fields
 
 
-def _probably_meant(key: str, kind: str) -> str | None:
-    if key == "files" and kind != FINDING:
+def _probably_meant(found: Field, kind: str) -> str | None:
+    if found.key == "files" and kind != FINDING:
         return "paths"
-    if key in _MEANING or key in _FOREIGN:
-        return None
-    return _OTHER_WORDS.get(key) or _nearest_key(key)
+    return None if foreign.mode_of(found) else probably_meant(found.key)
 
 
 def _probably_split(found: Field) -> str | None:
     """A stray colon in a key, as in `p:aths: api`."""
     rest, colon, _ = found.inline.partition(":")
-    is_split = colon and rest.isalpha() and found.key not in _MEANING
-    return _nearest_key(found.key + rest.lower()) if is_split else None
-
-
-def _nearest_key(word: str) -> str | None:
-    near = difflib.get_close_matches(word, _MEANING, n=1, cutoff=0.75)
-    return _MEANING[near[0]] if near else None
+    is_split = colon and rest.isalpha() and found.key not in MEANING
+    return nearest_key(found.key + rest.lower()) if is_split else None
 
 
 def _refuse_run_on(found: Field, fields: dict[str, Field]) -> None:
     """A lost line break leaves one field at the end of another."""
-    for key, pattern in _RUN_ON.items():
-        if key not in fields and re.search(pattern, found.inline, re.IGNORECASE):
+    text = found.inline.lower()
+    if ":" not in text or (text[0] in "\"'" and text[-1] in "\"'"):
+        return
+    endings = {"paths": _ends_in_paths(text), "status": re.search(f"{_HIDDEN_STATUS}$", text)}
+    for key, is_there in endings.items():
+        if is_there and key not in fields:
             raise Unreadable(
                 found.line,
                 f"`{key}` is in the middle of this line",
                 "Give it a line of its own, or put the whole value in quotes.",
             )
+
+
+def _ends_in_paths(text: str) -> bool:
+    if text.endswith("]") and re.search(rf"{_PATHS_KEY}\s*+\[", text):
+        return True
+    *before, last = text.rsplit(maxsplit=1)
+    is_own_word = before and re.search(f"{_PATHS_KEY}$", before[0])
+    value = last if is_own_word else "".join(re.split(_PATHS_KEY, last, maxsplit=1)[1:])
+    return "/" in value or "*" in value
 
 
 def _buried_keys(found: Field) -> list[Unreadable]:
@@ -97,8 +79,8 @@ def _buried_keys(found: Field) -> list[Unreadable]:
         return []
     faults = []
     for number, text in found.nested:
-        word = re.match(r"\W*(\w+)\W*[:=：]", text)
-        key = _nearest_key(syntax.plain_key(word[1])) if word else None
+        word = re.match(r"\W*+(\w++)\W*[:=：]", text)
+        key = nearest_key(syntax.plain_key(word[1])) if word else None
         is_trigger = found.key == "triggers" and text.lstrip().startswith("-")
         if key is None or syntax.is_filler(text) or (is_trigger and not _is_field(text)):
             continue
@@ -106,10 +88,10 @@ def _buried_keys(found: Field) -> list[Unreadable]:
         fault = Unreadable(number, cause, "Start it at the beginning of the line.")
         if key in ("paths", "status"):
             raise fault
-        faults += [fault] if found.key in _MEANING else []
+        faults += [fault] if found.key in MEANING else []
     return faults
 
 
 def _is_field(entry: str) -> bool:
-    pattern = r"\s*- +(?:(?:paths?|globs):\s*(?:\[.*|\S+)|status:\s*(?:proposed|rejected|archived))"
+    pattern = rf"\s*- +(?:{_PATHS_KEY}\s*(?:\[.*|\S+)|{_HIDDEN_STATUS})"
     return re.fullmatch(pattern, entry, re.IGNORECASE) is not None

@@ -6,22 +6,32 @@ Most front matter in the wild is not valid YAML, and YAML misreads some that is 
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
+from pathrule_hooks.knowledge.front_matter.vocabulary import PATH_KEYS as PATH_KEYS
+from pathrule_hooks.knowledge.front_matter.vocabulary import is_known
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import outside_fences, trim_blank_lines
 
-PATH_KEYS = ("paths", "path", "globs", "glob", "applyto")
+MAX_CHARACTERS = 64 * 1024
 
 _FENCE = re.compile(r"\s*(?:-{3,}|[—–][—–-]*)\s*")
 _KEY = re.compile(r"""["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](.*)""")
-_DECISIVE = re.compile(r"""[^\w*]*(paths?|globs?|apply_?to|status)["']?\s*[:=：].*""", re.I)
+_DECISIVE_WORD = re.compile(
+    r"""(paths?|globs?|apply_?to|filematchpattern|status)["']?\s*+[:=：]""", re.I
+)
+_DECISIVE = re.compile(rf"[^\w*]*+{_DECISIVE_WORD.pattern}.*", re.I)
+# How front matter in another language opens: TOML, JSON, or one that is named.
+_OTHER_FENCE = re.compile(r"\s*(?:\+{3,}|;{3,}|\{|-{3,} ?(?:toml|json|ya?ml|js))", re.I)
+_OTHER_KEY = re.compile(r"""\s*["']?([\w-]+)["']?\s*[:=]""")
+_LABELS = ("note", "warning", "important", "caution", "tip", "todo")
 _LOOSE_FENCE = re.compile(r"\s*(?:[-+—–]{2,}|\{|<!--)\s*")
 _FIELD_LIKE = re.compile(r"""\s*(?:- |["']?[\w-]+["']?\s*[:=])""")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff")) | dict.fromkeys(
-    map(ord, "\u00a0\u202f\u3000"), " "
-)
+_NO_WIDTH = re.compile("[\u200b\u2060\ufeff]")
+_ODD_SPACE = re.compile("[\u00a0\u202f\u3000]")
 _LINES_SEARCHED = 100
 _LINES_NEAR_THE_TOP = 15
+_COLUMNS_SEARCHED = 500
 
 
 @dataclass
@@ -38,6 +48,10 @@ class Field:
         filled = [number for number, text in self.nested if not is_filler(text)]
         return filled[-1] if filled else self.line
 
+    @property
+    def is_empty(self) -> bool:
+        return self.inline.strip("[]\"' ") in ("", "~", "null") and self.last_line == self.line
+
 
 @dataclass(frozen=True)
 class Document:
@@ -51,31 +65,38 @@ class Document:
 
 
 def parse(text: str) -> Document:
-    lines = text.split("\n")
-    cleaned = [line.translate(_INVISIBLE).rstrip() for line in lines]
-    start = next((at for at, line in enumerate(cleaned) if line.strip()), 0)
-    if not _FENCE.fullmatch(cleaned[start]):
-        _refuse_stray_keys(cleaned, 0)
-        return Document([], trim_blank_lines(text))
-    end = _closing_fence(cleaned, start)
-    fields = split_fields([(at + 1, cleaned[at]) for at in range(start + 1, end)])
-    if not fields:
+    cleaned = list(map(str.rstrip, _ODD_SPACE.sub(" ", _NO_WIDTH.sub("", text)).split("\n")))
+    start = _next_filled(cleaned, 0)
+    if _FENCE.fullmatch(cleaned[start]):
+        end = _closing_fence(cleaned, start)
+        fields = split_fields([(at + 1, cleaned[at]) for at in range(start + 1, end)])
+        if not _is_prose(fields, cleaned[start + 1 : end]):
+            if not fields:
+                _refuse_stray_keys(cleaned, end + 1)
+            _refuse_second_header(cleaned, end + 1, fields)
+            body = "".join(text.split("\n", end + 1)[end + 1 :])
+            return Document(fields, trim_blank_lines(body), end + 1)
         _refuse_stray_keys(cleaned, end + 1)
-    _refuse_second_header(cleaned, end + 1, {found.key for found in fields})
-    return Document(fields, trim_blank_lines("\n".join(lines[end + 1 :])), end + 1)
+    _refuse_stray_keys(cleaned, 0)
+    _refuse_other_language(cleaned, start)
+    return Document([], trim_blank_lines(text))
 
 
 def split_fields(lines: list[tuple[int, str]]) -> list[Field]:
     """Group `key: value` lines with the deeper lines and list entries that follow each."""
     fields: list[Field] = []
     margin = next((indent_of(text) for _, text in lines if not is_filler(text)), 0)
+    value = _Value()
     for number, text in lines:
         continues = indent_of(text) > margin or text.lstrip().startswith(("-", "]", "* "))
         found = None if continues else _KEY.fullmatch(text.strip())
         if found:
             fields.append(Field(plain_key(found[1]), found[2].strip(), number))
-        elif fields and (continues or is_filler(text) or _is_open(fields[-1])):
+            value = _Value()
+            value.add(found[2])
+        elif fields and (continues or is_filler(text) or value.is_open()):
             fields[-1].nested.append((number, text))
+            value.add(text)
         elif not is_filler(text):
             raise Unreadable(
                 number, f"`{text.strip()[:40]}` is not a front matter field", "Write `key: value`."
@@ -95,23 +116,85 @@ def is_filler(text: str) -> bool:
     return text.lstrip()[:1] in ("", "#")
 
 
-def _is_open(last: Field) -> bool:
-    written = " ".join([last.inline, *(text for _, text in last.nested)]).strip()
-    is_open_quote = written[:1] in ("'", '"') and written.count(written[0]) == 1
-    return is_open_quote or (written.startswith("[") and written.count("[") > written.count("]"))
+@dataclass
+class _Value:
+    """Follows a value line by line, to tell whether the quote or list that it opens is closed."""
+
+    opener: str = ""
+    opened: int = 0
+    closed: int = 0
+
+    def add(self, text: str) -> None:
+        self.opener = self.opener or text.lstrip()[:1]
+        self.opened += text.count(self.opener) if self.opener else 0
+        self.closed += text.count("]")
+
+    def is_open(self) -> bool:
+        if self.opener == "[":
+            return self.opened > self.closed
+        return self.opener in ("'", '"') and self.opened == 1
+
+
+def _next_filled(lines: list[str], start: int) -> int:
+    return next((at for at in range(start, len(lines)) if lines[at]), len(lines) - 1)
+
+
+def _top(lines: list[str], start: int) -> list[str]:
+    return [line[:_COLUMNS_SEARCHED] for line in lines[start : start + _LINES_SEARCHED]]
 
 
 def _closing_fence(lines: list[str], start: int) -> int:
+    size, margin = 0, indent_of(lines[start]) + 1
     for at in range(start + 1, len(lines)):
         is_fence = _FENCE.fullmatch(lines[at]) or lines[at].strip() == "..."
-        if is_fence and indent_of(lines[at]) <= indent_of(lines[start]) + 1:
+        if is_fence and indent_of(lines[at]) <= margin:
             return at
+        size += len(lines[at]) + 1
+        if size > MAX_CHARACTERS:
+            cause = "the front matter is longer than 64 KiB, or never closed"
+            raise Unreadable(start + 1, cause, "Shorten it, and end it with a line of `---`.")
     raise Unreadable(start + 1, "the front matter is never closed", "End it with a line of `---`.")
+
+
+def _is_prose(fields: list[Field], lines: list[str]) -> bool:
+    """Whether the `---` are Markdown's rules, with text between them that must be delivered."""
+    # A key may be commented out, or have a stray colon in it.
+    if any(_DECISIVE_WORD.search(line) for line in lines) or any(
+        is_known(found.key) or re.match(r"[^\W\d]+:", found.inline) for found in fields
+    ):
+        return False
+    if not fields:
+        return not all(_has_known_key(line.lstrip("# ")) for line in lines if line)
+    # Metadata has a key in lower case and a value of one word, as in `sidebar_position: 2`.
+    written = (_KEY.fullmatch(line.strip()) for line in lines)
+    return any(found and not re.fullmatch(r"[a-z][\w.-]*", found[1]) for found in written) or any(
+        found.key in _LABELS or re.match(r"\w\S* ", found.inline) for found in fields
+    )
+
+
+def _has_known_key(line: str) -> bool:
+    found = _OTHER_KEY.match(line)
+    return found is not None and is_known(plain_key(found[1]))
+
+
+def _refuse_other_language(lines: list[str], start: int) -> None:
+    opening, *rest = _top(lines, start)
+    if not _OTHER_FENCE.fullmatch(opening):
+        return
+    # A brace may open an example, and `+++` may be decoration.
+    header = takewhile(lambda line: line != "}" and not _LOOSE_FENCE.fullmatch(line), rest)
+    keys = [plain_key(found[1]) for line in header if (found := _OTHER_KEY.match(line))]
+    if "title" in keys or (keys and opening.strip() != "{"):
+        raise Unreadable(
+            start + 1,
+            f"front matter that opens with `{opening.strip()}` is not read",
+            "Write its fields as `key: value` between two lines of `---`.",
+        )
 
 
 def _refuse_stray_keys(lines: list[str], start: int) -> None:
     """Front matter that we took for body text would leave an item unscoped and approved."""
-    top = lines[start : start + _LINES_SEARCHED]
+    top = _top(lines, start)
     opening = next((line.strip() for line in top if line.strip()), "")
     fenced = opening.lower() in ("```", "```yaml", "```yml", "```markdown", "```md")
     wraps_front_matter = fenced and any(_FENCE.fullmatch(line) for line in top[1:3])
@@ -125,16 +208,31 @@ def _refuse_stray_keys(lines: list[str], start: int) -> None:
             in_header = False
 
 
-def _refuse_second_header(lines: list[str], start: int, keys: set[str]) -> None:
+def _refuse_second_header(lines: list[str], start: int, fields: list[Field]) -> None:
     """More fields and another fence, straight after the front matter, may hold what it lacks."""
-    top = lines[start : start + _LINES_SEARCHED]
+    keys = {found.key for found in fields if not found.is_empty}
+    if start >= len(lines) or ("status" in keys and not keys.isdisjoint(PATH_KEYS)):
+        return  # nothing can be hidden, so this is how a body gets to quote front matter
+    start = _next_filled(lines, start)
+    top = _top(lines, start)
     for at, line in enumerate(top):
         if line.strip() and not (_LOOSE_FENCE.fullmatch(line) or _FIELD_LIKE.match(line)):
-            return
+            break
         found = _DECISIVE.fullmatch(line)
         same = {"status"} if found and found[1].lower() == "status" else set(PATH_KEYS)
         if found and keys.isdisjoint(same) and _leads_to_fence(top[at:]):
             raise _stray(start + at, line)
+    if _LOOSE_FENCE.fullmatch(top[0]) and top[0].strip()[0] not in "{<":
+        block = list(takewhile(_belongs_in_header, top[1:]))
+        is_closed = _LOOSE_FENCE.fullmatch("".join(top[1 + len(block) :][:1]))
+        if is_closed and any(map(_has_known_key, block)):
+            cause = "it has a second block of front matter"
+            raise Unreadable(start + 1, cause, "Move its fields into the first.")
+
+
+def _belongs_in_header(line: str) -> bool:
+    is_part = is_filler(line) or indent_of(line) or line == "]" or _FIELD_LIKE.match(line)
+    return bool(is_part) and not _LOOSE_FENCE.fullmatch(line)
 
 
 def _leads_to_fence(lines: list[str]) -> bool:

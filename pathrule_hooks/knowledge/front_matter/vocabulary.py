@@ -1,0 +1,56 @@
+"""The keys of front matter: ours, other tools', and what a misspelt one was meant to be."""
+
+import difflib
+
+PATH_KEYS = ("paths", "path", "globs", "glob", "applyto")
+TAG_KEYS = ("tags", "tag", "keywords")
+
+SPELLINGS = {
+    "title": ("title",),
+    "summary": ("summary", "description"),
+    "paths": PATH_KEYS,
+    "triggers": ("triggers",),
+    "priority": ("priority",),
+    "status": ("status",),
+    "enforcement": ("enforcement",),
+    "constraints": ("constraints",),
+    "files": ("files",),
+    "source": ("source",),
+}
+MEANING = {spelling: key for key, spellings in SPELLINGS.items() for spelling in spellings}
+_OTHER_WORDS = dict.fromkeys(("scope", "folder", "folders", "directory", "dir", "file"), "paths")
+_OTHER_WORDS |= {
+    "appliesto": "paths",
+    "filepaths": "paths",
+    "state": "status",
+    "strict": "enforcement",
+}
+_OTHER_WORDS |= dict.fromkeys(("forbidtext", "forbidpath", "forbidcommand"), "constraints")
+# Keys of other tools. Some only look like ours.
+_FOREIGN = {
+    *TAG_KEYS,
+    *"""
+    alwaysapply inclusion filematchpattern disablemodelinvocation allowedtools name metadata
+    patterns stack date created updated draft author authors owner owners deciders decisionmakers
+    consulted informed id slug layout aliases category categories license version
+    """.split(),
+}
+_LONGEST_SLIP = 20
+
+
+def is_known(key: str) -> bool:
+    """Whether it is, or was meant to be, a key that front matter has."""
+    return key in MEANING or key in _FOREIGN or probably_meant(key) is not None
+
+
+def probably_meant(key: str) -> str | None:
+    if key in MEANING or key in _FOREIGN:
+        return None
+    return _OTHER_WORDS.get(key) or nearest_key(key)
+
+
+def nearest_key(word: str) -> str | None:
+    if not 2 < len(word) <= _LONGEST_SLIP:
+        return None
+    near = difflib.get_close_matches(word, MEANING, n=1, cutoff=0.75)
+    return MEANING[near[0]] if near else None
