@@ -1,16 +1,16 @@
-"""The paths that a prompt names: `@file`, backticks, stack traces and bare file names."""
+"""The paths that a prompt names: `@file`, quotes, URLs, stack traces and bare file names."""
 
 from __future__ import annotations
 
 import os
 
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.knowledge.scope import fold
-from pathrule_hooks.knowledge.workspace import relative_to
+from pathrule_hooks.knowledge.workspace import places_of, relative_to
 from pathrule_hooks.shell.machine import usable_path
 
 _MAX_CANDIDATES = 40
-_MAX_NAMESAKES = 5
+_MAX_SPANS = 20
+_QUOTES = "\"'“‘「<"
 # Without a slash, only its ending tells a file that is yet to be made from `json.loads`.
 _EXTENSIONS = """
 c cc cpp cs css go h html java js json jsx kt md mjs php proto py rb rs scss sh sql svelte swift tf
@@ -20,19 +20,83 @@ _BREAKS = dict.fromkeys(map(ord, "\"'<>|,;=“”‘’，。：；（）「」�
 
 
 def mentioned_paths(text: str, root: str, cwd: str, index: Index) -> list[str]:
+    """From the root. One that does not exist may be planned, or may be any word with a slash."""
     found: list[str] = []
-    names: list[str] = []
+    if "://" in text or "\\ " in text or any(quote in text for quote in _QUOTES):
+        found, text = _spanning_paths(text, root, cwd)
+    unplaced: list[str] = []
     for word, is_marked in list(_candidates(text).items())[:_MAX_CANDIDATES]:
         path = _existing(word, root, cwd)
-        if path is None and "/" not in word:
-            names.append(word)
-        if path is None and ("/" in word or (is_marked and word.rpartition(".")[2] in _EXTENSIONS)):
+        if path is None and not word.startswith(("/", "../", "~")):
+            unplaced.append(word.removeprefix("./").removeprefix(".../").removeprefix("…/"))
+        if path is None and ("/" in word or (is_marked and _is_file_name(word))):
             path = _planned(word, root, cwd)
         found += [path] if path else []
-    for name in names:
-        namesakes = index.attached_paths([fold(name)])
-        found += namesakes if len(namesakes) <= _MAX_NAMESAKES else []
-    return list(dict.fromkeys(found))
+    found += _completed(unplaced, root, index) if unplaced else []
+    places = (place for path in found for place in places_of(root, f"{root}/{path}"))
+    return list(dict.fromkeys(filter(None, places)))
+
+
+def _spanning_paths(text: str, root: str, cwd: str) -> tuple[list[str], str]:
+    """Paths with spaces and paths in URLs, and the text without the former."""
+    from pathrule_hooks.context import spans
+
+    found = []
+    for written, meant in spans.spaced(text)[:_MAX_SPANS]:
+        word = _trimmed(meant.strip("`"))
+        path = word and (_existing(word, root, cwd) or _in_existing_folder(word, root, cwd))
+        if path:
+            found.append(path)
+            # Or `docs/plan.md` would be taken from `design docs/plan.md` too.
+            text = text.replace(written, " ") if " " in word else text
+    words = text.translate(_BREAKS).replace("`", " ").split() if "://" in text else []
+    for url in [word for word in words if "://" in word][:_MAX_SPANS]:
+        tails, is_in_repo = spans.url_tails(url.rpartition("](")[2])
+        found += _in_url([_trimmed(tail) for tail in tails], is_in_repo, root)
+    return found, text
+
+
+def _in_url(tails: list[str], is_in_repo: bool, root: str) -> list[str]:
+    """On any other site, `/api/billing` is a page. There only a file in a folder counts."""
+    paths = [path for tail in tails if tail and (path := relative_to(root, f"{root}/{tail}"))]
+    if not is_in_repo:
+        return [path for path in paths if "/" in path and os.path.isfile(f"{root}/{path}")][:1]
+    # The file may be on another branch.
+    return [
+        path
+        for path in paths
+        if os.path.lexists(f"{root}/{path}") or _in_existing_folder(path, root, root)
+    ][:1]
+
+
+def _in_existing_folder(word: str, root: str, cwd: str) -> str | None:
+    folder, _, name = word.rpartition("/")
+    found = _existing(folder, root, cwd) if folder and "." in name and " " not in name else None
+    return f"{found}/{name}" if found else None
+
+
+def _completed(words: list[str], root: str, index: Index) -> list[str]:
+    """What these may be the ends of."""
+    from pathrule_hooks.context.partial import Completer
+
+    completer, found = Completer(root, index), []
+    for word in words:
+        paths = completer.through_anchors(word)
+        existing = [path for path in paths if os.path.lexists(f"{root}/{path}")]
+        is_file = _is_file_name(word)
+        if is_file and not existing:
+            below = completer.below_anchors(word)
+            # Many folders have an `index.ts`.
+            existing = below if "/" in word or len(below) == 1 else []
+        is_new_here = os.path.isdir(f"{root}/{word.partition('/')[0]}")
+        # `billing/shipping` is more likely prose than a folder that is yet to be made.
+        found += existing or (paths if "/" not in word or (is_file and not is_new_here) else [])
+    return found
+
+
+def _is_file_name(word: str) -> bool:
+    _, dot, ending = word.rpartition("/")[2].rpartition(".")
+    return bool(dot) and (ending in _EXTENSIONS or ("/" in word and ending.isalpha()))
 
 
 def _candidates(text: str) -> dict[str, bool]:
@@ -63,7 +127,7 @@ def _trimmed(token: str) -> str:
     word = token.replace("file://", "").replace("\\", "/").lstrip("@*").partition("#")[0]
     if word[1:3] == ":/":
         word = word[2:]
-    word = word.partition(":")[0].rstrip(".!?*")
+    word = word.partition(":")[0].rstrip(".!?*,;")
     if "." in word.rpartition("/")[2]:
         # Brackets are literal inside a path, but not around it: `(cart.py)`, `cart.ts(3`.
         folder, slash, name = word.rpartition("/")

@@ -208,6 +208,11 @@ class Index(Knowledge):
             rows += self.rows(f"SELECT {columns} FROM {table} WHERE {key} IN ({marks})", *batch)
         return rows
 
+    def shortest_anchors(self, limit: int) -> list[str]:
+        """Folded paths that have knowledge attached, those nearest the root first."""
+        statement = "SELECT DISTINCT anchor FROM scopes WHERE anchor > '' ORDER BY length(anchor)"
+        return [anchor for (anchor,) in self.rows(f"{statement} LIMIT ?", limit)]
+
 
 def _storable(text: str) -> str:
     """SQLite refuses lone surrogates, which prompts and file names can hold."""
