@@ -12,6 +12,15 @@ fail() {
     exit 1
 }
 
+# Unlike echo, it leaves the backslashes in a path alone.
+say() {
+    printf '%s\n' "$1"
+}
+
+quoted() {
+    printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")"
+}
+
 is_suitable() {
     "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
 }
@@ -31,7 +40,7 @@ if ! "$environment/bin/python" -I -c 'import click' >/dev/null 2>&1; then
     rm -rf "$environment"
 fi
 
-echo "Installing into $environment"
+say "Installing into $environment"
 if command -v uv >/dev/null 2>&1; then
     [ -d "$environment" ] || uv venv --quiet --no-project --python '>=3.11' "$environment"
     uv pip install --quiet --compile-bytecode --python "$environment/bin/python" \
@@ -46,14 +55,20 @@ else
         fail "pip could not install the package."
 fi
 
+# The script that pip writes lets the shell expand any $, quote or backslash in Python's path.
+printf '#!/bin/sh\nexec %s -P -m pathrule_hooks "$@"\n' "$(quoted "$environment/bin/python")" \
+    >"$program.new"
+chmod +x "$program.new"
+mv -f "$program.new" "$program"
+
 if { [ -e "$link" ] || [ -L "$link" ]; } && [ "$(readlink "$link")" != "$program" ]; then
-    echo "$link belongs to something else and was left alone. Ours is $program"
+    say "$link belongs to something else and was left alone. Ours is $program"
 else
     mkdir -p "$(dirname -- "$link")"
     ln -sf "$program" "$link"
     case ":$PATH:" in
         *":$HOME/.local/bin:"*) ;;
-        *) echo "Add $HOME/.local/bin to your PATH to run pathrule by name." ;;
+        *) say "Add $HOME/.local/bin to your PATH to run pathrule by name." ;;
     esac
 fi
 

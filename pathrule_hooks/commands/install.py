@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import click
@@ -11,7 +12,7 @@ from pathrule_hooks.install import registration
 
 @click.command("install")
 @client_option(registration.installable(), "Default: every client that is found.")
-@click.option("--offline", is_flag=True, help="Do not fetch the token vocabulary.")
+@click.option("--offline", is_flag=True, help="Download nothing. TIKTOKEN_CACHE_DIR is still read.")
 def command(names: list[str], offline: bool) -> None:
     """Register the hooks and the MCP server with your clients."""
     clients = [client_named(name) for name in names] or registration.found_clients()
@@ -22,7 +23,9 @@ def command(names: list[str], offline: bool) -> None:
         click.echo(f"Neither {missing} was found. Run `pathrule install` once one is.")
     # An upgrade can change how files are read and words are stemmed.
     shutil.rmtree(f"{folders.current().cache}/indexes", ignore_errors=True)
-    if not tokens.has_vocabulary() and (offline or not tokens.fetch_vocabulary()):
+    if not tokens.has_vocabulary() and not tokens.fetch_vocabulary(offline=offline):
+        if copies := os.environ.get("TIKTOKEN_CACHE_DIR"):
+            click.echo(f"TIKTOKEN_CACHE_DIR is {copies}, which has no whole copy of o200k_base.")
         click.echo(
             "The token vocabulary was not fetched, so sizes are estimated with care. "
             "`pathrule install` tries again."

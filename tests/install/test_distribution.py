@@ -15,7 +15,7 @@ _NEEDED_BY_PIP = re.compile(r"PIP_|UV_|SSL_|REQUESTS_CA|CURL_CA|(?i:(https?|no)_
 
 @pytest.fixture
 def user(tmp_path):
-    sandbox = Sandbox(tmp_path, "Ana María's (work)")
+    sandbox = Sandbox(tmp_path, 'Ana María\'s (work) $HOME "a" `b` \\c')
     sandbox.env |= {name: value for name, value in os.environ.items() if _NEEDED_BY_PIP.match(name)}
     sandbox.env["PATH"] = f"{Path(sys.base_prefix, 'bin')}:{os.defpath}"
     for folder in (".claude", ".codex"):

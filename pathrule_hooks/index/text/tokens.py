@@ -27,6 +27,14 @@ from tiktoken_ext.openai_public import o200k_base
 found = o200k_base()
 sys.stdout.buffer.write(marshal.dumps((found["pat_str"], found["mergeable_ranks"])))
 """
+# tiktoken has no offline mode. It would delete a copy that is damaged, and download another.
+_STAY_OFFLINE = """
+import sys
+def refuse(event, _arguments):
+    if event.startswith("socket.") or event == "os.remove":
+        raise OSError("offline")
+sys.addaudithook(refuse)
+"""
 
 
 def count_tokens(text: str) -> int:
@@ -51,13 +59,18 @@ def has_vocabulary() -> bool:
     return _load(vocabulary_path(), stamp_of(vocabulary_path())) is not None
 
 
-def fetch_vocabulary() -> bool:
-    """Have tiktoken fetch the vocabulary, and keep it in a form that loads without the network."""
+def fetch_vocabulary(*, offline: bool = False) -> bool:
+    """Have tiktoken fetch the vocabulary, and keep it in a form that loads without the network.
+
+    Offline, it can only come from a copy in TIKTOKEN_CACHE_DIR.
+    """
+    if offline and not os.environ.get("TIKTOKEN_CACHE_DIR"):
+        return False
     with tempfile.TemporaryDirectory() as scratch:
         try:
             # A process of its own, because tiktoken's download has no timeout.
             fetched = subprocess.run(
-                [sys.executable, "-I", "-c", _FETCH, *sys.path],
+                [sys.executable, "-I", "-c", _STAY_OFFLINE * offline + _FETCH, *sys.path],
                 env={"TIKTOKEN_CACHE_DIR": scratch, **os.environ},
                 capture_output=True,
                 timeout=_DOWNLOAD_SECONDS,
@@ -66,7 +79,7 @@ def fetch_vocabulary() -> bool:
         except subprocess.SubprocessError:
             return False
     os.makedirs(folders.current().cache, 0o700, exist_ok=True)
-    replace_file(vocabulary_path(), fetched.stdout, 0o600)
+    replace_file(vocabulary_path(), fetched.stdout, 0o600, durable=True)
     return True
 
 
