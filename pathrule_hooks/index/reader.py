@@ -259,6 +259,11 @@ class Index(Knowledge):
             rows += self.rows(f"SELECT {columns} FROM {table} WHERE {key} IN ({marks})", *batch)
         return rows
 
+    def shortest_anchors(self, limit: int) -> list[str]:
+        """Folded paths that have knowledge attached, those nearest the root first."""
+        statement = "SELECT DISTINCT anchor FROM scopes WHERE anchor > '' ORDER BY length(anchor)"
+        return [anchor for (anchor,) in self.rows(f"{statement} LIMIT ?", limit)]
+
 
 def _likely_tokens(estimate: int, size: int) -> int:
     return max(estimate * 2 // 3, min(estimate, (size + 2) // 4))
