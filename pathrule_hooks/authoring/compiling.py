@@ -7,7 +7,6 @@ from pathrule_hooks.authoring.compilation import Compilation
 from pathrule_hooks.authoring.journal import Edit
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.formats import region
-from pathrule_hooks.formats.finding import real_text_file
 from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.output import MARKER, is_compiled
 from pathrule_hooks.formats.registry import COMPILED_FORMATS
@@ -15,7 +14,7 @@ from pathrule_hooks.knowledge.items import PRIORITIES, load_all
 from pathrule_hooks.knowledge.kinds import COMPILED, HOME, KIND, KINDS
 from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.sources.homes import own_files
-from pathrule_hooks.knowledge.workspace import is_inside
+from pathrule_hooks.knowledge.workspace import require_in_place
 
 
 def compiled_before(root: str) -> list[Format]:
@@ -44,10 +43,7 @@ def plan(compilation: Compilation, formats: list[Format]) -> list[Edit]:
     for chosen in formats:
         wanted = chosen.compile_files(compilation) if chosen.compile_files else {}
         for path in sorted({*wanted, *_existing(root, chosen)}):
-            if not is_inside(root, f"{root}/{path}"):
-                raise PathruleError(f"{path} leads out of the workspace", "Remove that symlink.")
-            if not real_text_file(root, path):
-                raise PathruleError(f"{path} leads to no instruction file", "Remove that symlink.")
+            require_in_place(root, f"{root}/{path}")
             file = Path(root, path)
             old = file.read_bytes() if file.exists() else None
             new = _new_content(chosen, path, old, wanted.get(path))

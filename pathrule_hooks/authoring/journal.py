@@ -14,7 +14,6 @@ from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.knowledge.kinds import HOME
-from pathrule_hooks.knowledge.workspace import is_inside
 
 
 @dataclass(frozen=True)
@@ -79,9 +78,7 @@ def _make(root: str, edit: Edit) -> None:
     if edit.data is not None:
         destinations.save(root, file, edit.data)
         return
-    if not is_inside(root, str(file.parent)):
-        raise PathruleError(f"{edit.path} leads out of the workspace", "Remove that symlink.")
-    file.unlink(missing_ok=True)
+    destinations.remove(root, file)
     with contextlib.suppress(OSError):
         for folder in Path(edit.path).parents[:-1]:
             # Only a tool's own hidden folder goes with its last file.

@@ -37,9 +37,10 @@ def rot(root: str, items: list[Item]) -> list[Problem]:
                 moved = tree.new_place(path)
                 hint = f"It was renamed to `{moved}`." if moved else "Correct or remove it."
                 found.append((item, f"the path `{path}` matches no file. {hint}"))
+    # Teams mirror their instruction files on purpose, and no passage is sent twice.
     found += [
         (item, f"it is a near duplicate of {twin.key}. Merge them.")
-        for item, twin in near_duplicates(shared)
+        for item, twin in near_duplicates([item for item in shared if not item.read_from])
     ]
     return [Problem(shown_path(root, item.file), 0, message) for item, message in found]
 

@@ -6,7 +6,7 @@ import os
 
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.scope import segments_of
-from pathrule_hooks.knowledge.workspace import relative_to
+from pathrule_hooks.knowledge.workspace import places_of
 from pathrule_hooks.selection.model import (
     FRESH,
     HOOK_BYTES,
@@ -49,7 +49,7 @@ def make_task(
 ) -> Task:
     """`cwd` and `touched` are absolute; `recent` paths are from the root, as in the result."""
     query, package_rules = Query(), []
-    fresh = [path for full in touched or () if (path := relative_to(root, full)) is not None]
+    fresh = [path for full in touched or () for path in places_of(root, full)]
     if prompt.strip() and not prompt.lstrip().startswith(_MACHINE_MADE):
         from pathrule_hooks.context.mentions import mentioned_paths
         from pathrule_hooks.index.query import ends_of, make_query
@@ -71,12 +71,14 @@ def make_task(
     for path in recent:
         origins.setdefault(path, RECENT)
     # An agent that has stepped outside still works for this workspace.
-    working = relative_to(root, cwd) or ""
-    origins.setdefault(working, WORKING_FOLDER)
-    focus = [
-        Focus(path, segments_of(path), path == working or os.path.isdir(f"{root}/{path}"), origin)
-        for path, origin in origins.items()
-    ]
+    working = places_of(root, cwd) or [""]
+    for path in working:
+        origins.setdefault(path, WORKING_FOLDER)
+    focus = []
+    for path, origin in origins.items():
+        is_folder = path in working or os.path.isdir(f"{root}/{path}")
+        exists = is_folder or origin != FRESH or os.access(f"{root}/{path}", os.F_OK)
+        focus.append(Focus(path, segments_of(path), is_folder, origin, exists))
     return Task(occasion, focus, query, package_rules=package_rules)
 
 

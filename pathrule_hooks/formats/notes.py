@@ -5,17 +5,14 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from pathrule_hooks.formats import native
-from pathrule_hooks.formats.finding import MARKDOWN
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.knowledge.kinds import MEMORY
 from pathrule_hooks.knowledge.markdown import without_comments
+from pathrule_hooks.knowledge.statuses import NOT_IN_FORCE
 from pathrule_hooks.knowledge.text import heading_of, outside_fences
+from pathrule_hooks.knowledge.workspace import MARKDOWN
 
-_INACTIVE = re.compile(
-    r"[\W\d_]*(superseded|superceded|deprecated|rejected|draft|proposed|obsolete|withdrawn"
-    r"|abandoned|archived|replaced|declined)(?![a-z])",
-    re.IGNORECASE,
-)
+_INACTIVE = re.compile(rf"(?i)[\W\d_]*({'|'.join(NOT_IN_FORCE)})(?![a-z])")
 _SUCCEEDED = re.compile(r"(?i)(?:^[\W_]*|[.,;(] ?)(?:now )?super[sc]eded(?: by|\W*$)")
 _STATUS_LINE = re.compile(r"(?i)[\s>*_|+-]{0,9}status[\s*_]{0,5}[:|](.*)")
 _STATUS_HEADING = re.compile(r"(?i)[\W\d_]*status[\s*_]*(?::(.*))?")

@@ -12,7 +12,7 @@ from pathrule_hooks.hook.relay import Relay
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.index.scan import Scan
-from pathrule_hooks.knowledge.workspace import relative_to, root_for
+from pathrule_hooks.knowledge.workspace import places_of, relative_to, root_for
 from pathrule_hooks.ledger.credit import credit
 from pathrule_hooks.ledger.ledger import Ledger
 from pathrule_hooks.ledger.opening import OpenLedger
@@ -82,8 +82,9 @@ class Courier:
         scan = Scan(governing)
         if self._occasion == START and self._relay.is_first_registered:
             scan.survey(aside=True)
-        near = (relative_to(governing, path) for path in [event.cwd, *self._touched])
-        scan.look_near([path for path in near if path])
+        scan.look_near(
+            [at for path in [event.cwd, *self._touched] for at in places_of(governing, path)]
+        )
 
         def work(index: Index) -> str:
             if not index.enabled:

@@ -16,9 +16,9 @@ from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.index.text.languages import ENGLISH
 from pathrule_hooks.index.text.tokens import count_tokens
 from pathrule_hooks.knowledge.config import load_config
-from pathrule_hooks.knowledge.items import skipped_problems, try_load
+from pathrule_hooks.knowledge.items import skipped_problems, try_load, withheld
 from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE, RULE
-from pathrule_hooks.knowledge.problems import Problem, shown_path
+from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile
 
 Progress = Callable[[list[KnowledgeFile]], Iterable[KnowledgeFile]]
@@ -92,8 +92,7 @@ class Builder:
         try:
             return make_record(item, count_tokens) if item and item.is_approved else None, problems
         except Exception as error:
-            cause = f"withheld: it could not be indexed ({type(error).__name__}). Simplify it."
-            return None, [Problem(shown_path(self._scan.root, file.path), 0, cause, True)]
+            return None, [withheld(file, self._scan.root, error)]
 
     def _write(self, database: sqlite3.Connection) -> None:
         self._parsed.sort(key=lambda parsed: parsed.file.path)

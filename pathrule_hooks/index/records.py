@@ -11,6 +11,7 @@ from pathrule_hooks.index.query import REPAIRABLE_LENGTHS
 from pathrule_hooks.index.text.languages import language_of
 from pathrule_hooks.index.text.terms import meaningful, stem, words_of
 from pathrule_hooks.knowledge.items import PRIORITIES, Item
+from pathrule_hooks.knowledge.kinds import SKILL
 from pathrule_hooks.knowledge.markdown import passages_of
 from pathrule_hooks.knowledge.scope import Scope, Segments
 from pathrule_hooks.selection.block import escape
@@ -57,7 +58,7 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
     patterns = (scope.included, scope.excluded)
     tokens = count_tokens(text)
     headline, body = words_of(f"{item.title}\n{item.summary}"), words_of(item.body)
-    triggers = words_of("\n".join(item.triggers))
+    triggers = words_of("\n".join(item.triggers + item.tags))
     language = language_of(headline + body)
     own, situations = (
         meaningful(w, language) for w in (headline * HEADLINE_WEIGHT + body, triggers)
@@ -80,6 +81,7 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
             *(tokens, len(text.encode()), line, count_tokens(line), brief, count_tokens(brief)),
             *(origin, family, marks, max((len(p.text.encode()) for p in passages), default=0)),
             title_terms,
+            fingerprint(item.summary) * bool(item.kind == SKILL and origin != OWN and item.summary),
         ),
         text=text,
         passages=marshal.dumps(

@@ -9,13 +9,13 @@ from hashlib import blake2b
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pathrule_hooks.knowledge.passage import CODE, HEADING, PROSE, SECTION, TABLE, Passage
+from pathrule_hooks.knowledge.passage import CODE, HEADING, PROSE, ROW, SECTION, TABLE_HEAD, Passage
 from pathrule_hooks.knowledge.text import trim_blank_lines
 
 _BLOCKS = MarkdownIt().enable("table").disable(["inline", "text_join"])
 # People put Markdown between tags such as <important>, and it is still Markdown.
 _WITHOUT_HTML = MarkdownIt().enable("table").disable(["inline", "text_join", "html_block"])
-_ROLES = {"heading_open": HEADING, "paragraph_open": PROSE, "table_open": TABLE}
+_ROLES = {"heading_open": HEADING, "paragraph_open": PROSE, "table_open": TABLE_HEAD}
 _ROLES |= {"fence": CODE, "code_block": CODE}
 _MARKERS = re.compile(r"(?m)^[ \t]*(?:(?:#+|[*+-]|\d+[.)])[ \t]+|>[ \t]*)+")
 _LAYOUT = re.compile(r"(?m)^[ \t]*(?:(?:[-*_=][ \t]*){3,}|(?:`{3,}|~{3,}).*)$")
@@ -27,6 +27,7 @@ _OPENS_WITH_LABEL = re.compile(
 )
 _LEADS_IN = re.compile(r"(?:[:：][*_]*|^\s*\*\*[^*]+\*\*)\s*$")
 _TAIL = 200
+_TELLING_LINE = 30
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,11 @@ def passages_of(text: str) -> list[Passage]:
             # What one text says twice, it means twice.
             seen[unit] += 1
             marks.append(_mark(f"{seen[unit]} {unit}"))
-        passages.append(Passage(start.role, own, tuple(marks), start.parent))
+        if start.role == CODE:
+            # So that an example of one line is also known from within a longer one.
+            code = [" ".join(line.split()) for line in _LAYOUT.sub("", own).split("\n")]
+            marks += [_mark(f"1 {line}") for line in code if len(line) >= _TELLING_LINE]
+        passages.append(Passage(start.role, own, tuple(dict.fromkeys(marks)), start.parent))
     return passages
 
 
@@ -99,6 +104,10 @@ class _Outline:
                 self._enter_block(token, token.map[1])
             if token.map and token.type in _ROLES:
                 self._add(token, *token.map)
+            elif token.map and token.type == "tr_open" and token.map[0] > self._starts[-1].line:
+                last = self._starts[-1]
+                head = last.parent if last.role == ROW else len(self._starts) - 1
+                self._starts.append(_Start(token.map[0], ROW, head))
         return self._starts
 
     def _enter_block(self, token: Token, end: int) -> None:
@@ -140,7 +149,7 @@ class _Outline:
 
 def _units(text: str, role: int) -> list[str]:
     plain = _LAYOUT.sub("", text)
-    if role == TABLE:
+    if role in (TABLE_HEAD, ROW):
         plain = re.sub(r"-{2,}", "-", plain.replace("|", " | "))
     words = " ".join((plain if role == CODE else _MARKERS.sub("", plain)).split())
     return _SENTENCE_BREAK.sub("\\1\n", words).split("\n") if role == PROSE else [words]

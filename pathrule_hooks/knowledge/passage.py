@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathrule_hooks.fast.frozen import Frozen
 
-HEADING, PROSE, CODE, TABLE = range(4)
+HEADING, PROSE, CODE, TABLE_HEAD, ROW = range(5)
 # A heading's mark starts with this. It says where a passage stands, and is not itself content.
 SECTION = "#"
 
@@ -15,6 +15,6 @@ class Passage(Frozen):
     text: str
     # A fingerprint for each sentence, whatever its wrapping and markers.
     marks: tuple[str, ...]
-    # The position of the heading, list item or lead-in that it stands under, or -1.
+    # The position of the heading, list item, lead-in or table head that it stands under, or -1.
     parent: int
     tokens: int = 0

@@ -79,7 +79,7 @@ class Ledger:
     def conclude(self, root: str, task: Task, selection: AgentIR, prompt: str) -> None:
         """Keep what the next selection needs, sent or not. `prompt` is a fingerprint."""
         left, state = selection.carryover, self._state
-        touched = [focus.path for focus in task.focus if focus.origin == FRESH and focus.path]
+        touched = [f.path for f in task.focus if f.origin == FRESH and f.path and f.exists]
         self._set(
             root=root,
             is_rewound=False,

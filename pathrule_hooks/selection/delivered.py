@@ -80,7 +80,8 @@ class Delivered:
 
     def has_title(self, entry: Entry) -> bool:
         is_titled = self.titled.get(entry.key, "").startswith(entry.digest)
-        return is_titled or self.is_listed_by_client(entry)
+        has_twin = bool(entry.listing) and entry.listing in self.known_to(entry)
+        return is_titled or has_twin or self.is_listed_by_client(entry)
 
     def is_listed_by_client(self, entry: Entry) -> bool:
         is_shared_skill = entry.kind == SKILL and entry.origin != OWN

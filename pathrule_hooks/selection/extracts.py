@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathrule_hooks.fast.frozen import Frozen
-from pathrule_hooks.knowledge.passage import CODE, HEADING, SECTION, TABLE, Passage
+from pathrule_hooks.knowledge.passage import CODE, HEADING, SECTION, TABLE_HEAD, Passage
 from pathrule_hooks.selection.delivered import Delivered, receipt
 from pathrule_hooks.selection.model import INSTRUCTION, Entry, Knowledge
 
@@ -18,7 +18,6 @@ _SECTIONS_UPDATED = "updated: these sections replace their earlier text"
 _ADDED = "updated: this was added"
 _CONTINUED = "continued"
 _TRIMMED = "without what you already have"
-_SAME_TABLE = "(The table that you already have.)"
 # A passage that only says where new text belongs is quoted by this many characters.
 _REMINDER = 36
 # To end at a heading, a cut gives up this much of its room at most.
@@ -114,6 +113,7 @@ class Remainder:
 
     def _walk(self) -> Iterator[_Step]:
         passages, wanted, shown = self._passages, set(self._wanted), {-1}
+        last = "\n"
         for at, passage in enumerate(passages):
             parent = passage.parent
             is_introduced = parent in wanted and passages[parent].role != HEADING
@@ -122,32 +122,28 @@ class Remainder:
             chain = [at]
             while passages[chain[0]].parent not in shown:
                 chain.insert(0, passages[chain[0]].parent)
+            # Paragraphs stay apart, even where the blank line went with one that is left out.
+            is_apart = chain[0] - 1 not in shown and passages[chain[0] - 1].text.endswith("\n")
             shown.update(chain)
-            pieces = [(passages[n], self._shown(n, n in wanted)) for n in chain]
-            text = "\n".join(text for _, text in pieces)
+            texts = [self._shown(n, wanted) for n in chain]
             tokens = sum(
-                p.tokens if t is p.text else min(p.tokens + 2, len(t.encode())) for p, t in pieces
+                passages[n].tokens if text is passages[n].text else len(text.encode()) // 2 + 2
+                for n, text in zip(chain, texts, strict=True)
             )
-            yield _Step(at, text, tokens, len(text.encode()) + 1, pieces[0][0].role == HEADING)
+            text = "\n" * (is_apart and not last.endswith("\n")) + "\n".join(texts)
+            size, last = len(text.encode()) + 1, text
+            yield _Step(at, text, tokens + is_apart, size, passages[chain[0]].role == HEADING)
 
-    def _shown(self, at: int, is_wanted: bool) -> str:
-        """New text is shown as written, and so is an example. The rest is only recalled."""
+    def _shown(self, at: int, wanted: set[int]) -> str:
+        """New text is shown as written. What only says where it belongs is just recalled."""
         passage = self._passages[at]
-        is_first_sight = self._note not in (_TRIMMED, _CONTINUED, _ADDED)
-        if is_wanted or passage.role == CODE or is_first_sight or self._is_new_heading(passage):
+        is_new_heading = passage.role == HEADING and passage.marks[0] not in self._seen
+        if at in wanted or is_new_heading or self._note in (UPDATED, _SECTIONS_UPDATED):
             return passage.text
-        gap = "\n" * passage.text.endswith("\n")
-        if passage.role == TABLE:
-            return _SAME_TABLE + gap
-        written = passage.text.strip("\n")
-        if len(written.strip()) <= _REMINDER:
-            return passage.text
-        indent = written[: len(written) - len(written.lstrip())]
-        start = " ".join(written.split())[:_REMINDER]
-        return f"{indent}{start.rpartition(' ')[0] if ' ' in start[8:] else start} …{gap}"
-
-    def _is_new_heading(self, passage: Passage) -> bool:
-        return passage.role == HEADING and passage.marks[0] not in self._seen
+        has_new_rows = passage.role == TABLE_HEAD and any(
+            self._passages[n].parent == at for n in wanted
+        )
+        return _table_head(passage) if has_new_rows else _reminder(passage)
 
     def _introduces(self, step: _Step, following: _Step) -> bool:
         return self._passages[following.position].parent == step.position
@@ -174,6 +170,26 @@ class Remainder:
             is_complete=not ending,
             held_back=self._held_back,
         )
+
+
+def _reminder(passage: Passage) -> str:
+    written, gap = passage.text.strip("\n"), "\n" * passage.text.endswith("\n")
+    indent = written[: len(written) - len(written.lstrip())]
+    is_fenced = passage.role == CODE and written.lstrip()[:3] in ("```", "~~~")
+    words = " ".join((written.partition("\n")[2].rstrip("`~") if is_fenced else written).split())
+    if len(words) <= _REMINDER and passage.role != TABLE_HEAD:
+        return passage.text
+    start = words[:_REMINDER]
+    start = start.rpartition(" ")[0] if " " in start[8:] else start
+    if passage.role in (CODE, TABLE_HEAD):
+        return f"{indent}(As you already have it: {start} …){gap}"
+    return f"{indent}{start} …{gap}"
+
+
+def _table_head(passage: Passage) -> str:
+    """Without its padding."""
+    cells = [cell.strip() for cell in passage.text.partition("\n")[0].strip().strip("|").split("|")]
+    return f"|{'|'.join(cells)}|\n|{'-|' * len(cells)}"
 
 
 def _content(passage: Passage) -> tuple[str, ...]:

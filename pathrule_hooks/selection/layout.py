@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathrule_hooks.knowledge.kinds import RULE, SKILL
 from pathrule_hooks.selection import block
-from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.delivered import NO_FAMILY, Delivered, receipt
 from pathrule_hooks.selection.extracts import Extract, Remainder, whole_extract
 from pathrule_hooks.selection.model import (
     PARTIAL,
@@ -134,6 +134,8 @@ class Layout:
             cost = text_cost(tokens, len(text.encode()), is_update)
             if self._packer.place(entry.key, section, TITLE, cost, share):
                 self._titles[entry.key] = block.marked_updated(text) if is_update else text
+                if entry.listing:
+                    self._delivered.add({PASSAGES: {entry.key: _listing_receipt(entry)}})
                 return True
         return False
 
@@ -188,5 +190,9 @@ class Layout:
             digest=entry.digest,
             text=body.text or self._knowledge.text(entry) if body else self._titles[entry.key],
             tokens=slot.cost[0],
-            receipt=body.receipt if body and entry.kind == RULE else "",
+            receipt=body.receipt if body and entry.kind == RULE else _listing_receipt(entry),
         )
+
+
+def _listing_receipt(entry: Entry) -> str:
+    return entry.listing and receipt(entry.digest, NO_FAMILY, [entry.listing])

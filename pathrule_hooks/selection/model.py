@@ -51,6 +51,8 @@ class Focus(Frozen):
     segments: Segments
     is_folder: bool
     origin: int
+    # One that does not may be a planned file, or any word of a prompt that has a slash.
+    exists: bool = True
 
 
 class Query(Frozen):
@@ -124,6 +126,8 @@ class Entry(Frozen):
     # The size of the largest passage, which can never be cut.
     largest_passage: int
     title_terms: tuple[str, ...]
+    # For a skill that other tools have too, a mark that its copies in other folders share.
+    listing: str
 
     @property
     def scope(self) -> Scope:
@@ -175,7 +179,7 @@ class Part(Frozen):
     digest: str
     text: str
     tokens: int
-    # For a rule, the passages that the context has under its key from now on.
+    # For a rule or a listed skill, the passages that the context has under its key from now on.
     receipt: str = ""
 
 

@@ -9,7 +9,7 @@ from zlib import crc32
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.formats import finding, native
-from pathrule_hooks.formats.finding import ENTRANCES, MARKDOWN, Finder, InstructionFile
+from pathrule_hooks.formats.finding import ENTRANCES, Finder, InstructionFile
 from pathrule_hooks.formats.imports import MAX_DEPTH, imports_of
 from pathrule_hooks.formats.in_place.catalog import NOTE, PULLED_IN, Catalog, Found
 from pathrule_hooks.formats.in_place.copies import settle_copies
@@ -20,7 +20,7 @@ from pathrule_hooks.knowledge.scope import Scope, expand_braces, has_wildcard, s
 from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.stamps import stamp_of
 from pathrule_hooks.knowledge.text import one_line
-from pathrule_hooks.knowledge.workspace import relative_to
+from pathrule_hooks.knowledge.workspace import MARKDOWN, relative_to
 
 # The scope of a file that is not delivered.
 _NOWHERE: tuple[str, ...] = ("!/",)

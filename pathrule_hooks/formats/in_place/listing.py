@@ -7,9 +7,8 @@ import os
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.git import git_fields, project_files
-from pathrule_hooks.knowledge.workspace import git_root
+from pathrule_hooks.knowledge.workspace import MARKDOWN, git_root
 
-_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".MD")
 _LARGE_REPO = 20_000
 _PATHS_PER_CALL = 200
 _NOT_IGNORED = ("--others", "--exclude-standard")
@@ -28,7 +27,7 @@ def list_files(root: str, *, may_walk: bool) -> Listed:
     else:
         files = project_files(root) if may_walk else []
     # A hidden name may be a tool's folder, or a link to one.
-    kept = sorted({p for p in files if p.endswith(_ENDINGS) or p[0] == "." or "/." in p})
+    kept = sorted({p for p in files if p.lower().endswith(MARKDOWN) or p[0] == "." or "/." in p})
     return Listed(kept, fingerprint("\0".join(kept)) * may_walk, len(files) > _LARGE_REPO)
 
 
