@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,14 @@ CLIENTS = ("claude-code", "codex")
 def pip_variables():
     needed = re.compile(r"PIP_|UV_|SSL_|REQUESTS_CA|CURL_CA|(?i:(https?|no)_proxy)")
     return {name: value for name, value in os.environ.items() if needed.match(name)}
+
+
+def long_text(word, items):
+    """Sections of ten numbered list items, each of about 90 bytes."""
+    words = "keeps each change small and easy to read, so that a review takes very little time."
+    return "\n".join(
+        f"\n## Part {n}\n" * (n % 10 == 0) + f"- {word}{n} {words}" for n in range(items)
+    )
 
 
 def front_matter(body, **fields):
@@ -70,6 +79,12 @@ class Sandbox:
         commands = [hook["command"] for group in groups for hook in group["hooks"]]
         return next(command for command in commands if "pathrule/launchers" in command)
 
+    def hooks_for(self, client, event, subject):
+        """Every registered hook whose matcher takes this tool or source."""
+        groups = json.loads(self.hook_files[client].read_bytes())["hooks"].get(event, [])
+        chosen = [g for g in groups if re.fullmatch(g.get("matcher", ".*"), subject)]
+        return [hook for group in chosen for hook in group["hooks"]]
+
     def repo(self, name="shop"):
         root = self.folder / name
         (root / ".pathrule/rules").mkdir(parents=True)
@@ -95,6 +110,16 @@ class Repo:
     def know(self, name, body, **fields):
         """Write `.pathrule/NAME.md`, such as `rules/no-floats`."""
         return self.write(f".pathrule/{name}.md", front_matter(body, **fields))
+
+    def configure(self, text):
+        self.write(".pathrule/config.toml", text)
+
+    def share_one_budget(self):
+        self.configure("[budget]\nprompt_tokens = 2000\n")
+
+    def read_in_place(self, more=""):
+        self.configure(f"[sources]\ninstructions = true\n{more}\n")
+        return self
 
     def git(self, *arguments):
         identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
@@ -168,6 +193,34 @@ class Session:
         done = self.sandbox.run("/bin/sh", "-c", command, cwd=self.cwd, stdin=payload, env=self.env)
         assert may_fault or not done.stderr, done.stderr
         return Answer.of(done)
+
+    def send_to_all(self, event, **fields):
+        """Run all of an event's hooks at once, as a client does, and return their answers."""
+        subject = fields.get("tool_name") or fields.get("source", "")
+        hooks, payload = (
+            self.sandbox.hooks_for(self.client, event, subject),
+            self.payload(event, **fields),
+        )
+
+        def run(hook):
+            done = self.sandbox.run(
+                "/bin/sh", "-c", hook["command"], cwd=self.cwd, stdin=payload, env=self.env
+            )
+            answer = Answer.of(done)
+            assert len(answer.context.encode()) <= 4 * hook.get("additionalContextLimit", 2500)
+            assert not done.stderr, done.stderr
+            return answer
+
+        with ThreadPoolExecutor() as pool:
+            return list(pool.map(run, hooks))
+
+    def gather(self, event, **fields):
+        """All that the model gets for one event."""
+        self.turn += event == "UserPromptSubmit"
+        answers = self.send_to_all(event, **fields)
+        if event == "PostToolUse":
+            answers += self.send_to_all("PostToolBatch")
+        return "\n".join(answer.context for answer in answers if answer.context)
 
     def start(self, source="startup", **fields):
         return self.send("SessionStart", source=source, **fields).context

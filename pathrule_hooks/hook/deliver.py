@@ -80,8 +80,7 @@ class Courier:
         if governing != before:
             store.set_worktree(event.agent, "" if governing == root else governing)
         scan = Scan(governing)
-        if self._occasion == START and self._relay.is_first_registered:
-            scan.survey(aside=True)
+        scan.survey_aside(again=self._occasion == START and self._relay.is_first_registered)
         scan.look_near(
             [at for path in [event.cwd, *self._touched] for at in places_of(governing, path)]
         )

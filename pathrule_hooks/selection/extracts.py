@@ -20,8 +20,8 @@ _CONTINUED = "continued"
 _TRIMMED = "without what you already have"
 # A passage that only says where new text belongs is quoted by this many characters.
 _REMINDER = 36
-# To end at a heading, a cut gives up this much of its room at most.
-_SECTION_SLACK = 0.3
+# To end at a heading, a cut gives up this many bytes at most.
+_SECTION_SLACK = 2000
 
 
 class Extract(Frozen):
@@ -76,18 +76,20 @@ class Remainder:
     def complete(self) -> Extract:
         return self._extract(self._steps, "")
 
-    def first(self, room: Cost, ending: str) -> Extract | None:
-        """The passages that fit, and then `ending`. None if not even one does."""
+    def first(self, room: Cost, ending: str, *, may_wait: bool) -> Extract | None:
+        """The passages that fit, and then `ending`. With `may_wait`, rather none than a scrap."""
         empty = self._extract([], ending)
-        tokens, size, count, at_heading = empty.tokens, empty.size, 0, 0
+        tokens, size, count = empty.tokens, empty.size, 0
+        at_heading = None
         for step in self._steps:
-            is_nearly_full = max(tokens / room[0], size / room[1]) >= 1 - _SECTION_SLACK
-            at_heading = count if step.opens_section and is_nearly_full else at_heading
+            is_nearly_full = min(4 * (room[0] - tokens), room[1] - size) <= _SECTION_SLACK
+            if is_nearly_full and (step.opens_section if count else may_wait):
+                at_heading = count
             tokens, size = tokens + step.tokens, size + step.size
             if tokens > room[0] or size > room[1]:
                 break
             count += 1
-        count = at_heading or count
+        count = count if at_heading is None else at_heading
         # A lead-in goes with what it introduces.
         while 0 < count < len(self._steps) and self._introduces(
             *self._steps[count - 1 : count + 1]

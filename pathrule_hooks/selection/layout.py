@@ -109,7 +109,8 @@ class Layout:
             return
         room = self._packer.room_for(entry.key, entry.kind)
         if may_go_in_parts(entry, self._budget) and min(room) > 0:
-            start = Remainder(self._knowledge, entry, self._delivered).first(room, ending)
+            left = Remainder(self._knowledge, entry, self._delivered)
+            start = left.first(room, ending, may_wait=bool(self._bodies))
             if start:
                 self._place(entry, start)
 

@@ -134,3 +134,31 @@ def test_agents_md_never_pushes_a_persons_text_past_codexs_limit(shop):
     shop.write("api/AGENTS.md", "y" * 16_700)
     assert "left alone" in shop.pathrule("compile", "--client", "codex").stderr
     assert shop.read("AGENTS.md") == "x" * 16_000
+
+
+def test_check_reports_compiled_output_that_has_gone_stale(project):
+    project.know("rules/a", "One.")
+    project.pathrule("compile", "--full", "--client", "codex")
+    project.pathrule("compile", "--client", "claude-code", "--client", "cursor")
+    assert project.pathrule("check").stdout == "No problems.\n"
+    project.know("rules/a", "Two.")
+    shown = project.pathrule("check").stdout
+    assert "AGENTS.md: its compiled text is out of date" in shown and "codex --full" in shown
+    assert shown.endswith("2 warnings\n")
+
+
+@pytest.mark.parametrize("config", ["../home/.codex/config.toml", ".codex/config.toml"])
+def test_no_agents_file_is_made_to_hide_the_one_that_codex_reads(project, config):
+    project.know("rules/a", "One.")
+    project.write("TEAM.md", "Ours.")
+    project.write(config, 'project_doc_fallback_filenames = ["TEAM.md"]')
+    assert "TEAM.md" in project.pathrule("compile").stderr
+    assert not (project.root / "AGENTS.md").exists()
+
+
+def test_nothing_is_compiled_through_a_link_into_git(project):
+    project.know("rules/a", "One.")
+    (project.root / "AGENTS.md").symlink_to(".git/config")
+    before = project.read(".git/config")
+    assert project.pathrule("compile", check=False).returncode == 1
+    assert project.read(".git/config") == before

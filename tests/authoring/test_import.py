@@ -133,7 +133,7 @@ def test_copies_links_and_ignored_files_are_left_out_and_a_bad_file_stops_no_oth
     project.write(SOURCE, "---\nglobs: *.ts\nNever closed.")
     done = project.pathrule("import", check=False)
     assert done.returncode == 1 and f"failed    {SOURCE}: line 1" in done.stdout
-    assert len(items(project)) == 1 and "will load these twice: AGENTS.md" in done.stdout
+    assert len(items(project)) == 1 and "AGENTS.md: the same as .cursorrules" in done.stdout
 
 
 def test_adopt_replaces_only_what_git_can_bring_back(project):
@@ -218,3 +218,44 @@ def test_adopt_keeps_on_demand_text_on_demand_and_full_output_full(project):
     compiled = project.read(".cursor/rules/pathrule-workspace.mdc")
     assert "Only for releases" in compiled and "ON_DEMAND" not in compiled
     assert "## From AGENTS.md\nALWAYS" in project.read("AGENTS.md")
+
+
+def test_import_keeps_to_what_each_tool_shows(project):
+    project.write("docs/rules/a.md", '---\npaths: [Dockerfile, "migrations/**"]\n---\nLINKED')
+    project.write("CLAUDE.md", "One.\n\n<!-- HIDDEN -->\n\nTwo <!-- SHOWN --> words.")
+    project.write(
+        ".github/instructions/a.instructions.md",
+        "---\napplyTo: '**'\nexcludeAgent: coding-agent\n---\nREVIEW",
+    )
+    (project.root / ".claude").mkdir()
+    (project.root / ".claude/rules").symlink_to("../docs/rules")
+    assert "excludeAgent" in project.pathrule("import").stdout
+    for path in ("api/Dockerfile", "api/migrations/1.sql"):
+        block = project.pathrule("context", "--path", path).stdout
+        assert "LINKED" in block and "One.\n\nTwo <!-- SHOWN --> words." in block
+    assert len(items(project)) == 2
+
+
+def test_adopt_warns_first_takes_links_along_and_can_be_undone_as_it_says(project):
+    for folder in ("", "api/", "web/"):
+        project.write(f"{folder}AGENTS.md", f"Text of /{folder}")
+    for folder in ("", "api/"):
+        (project.root / f"{folder}CLAUDE.md").symlink_to("AGENTS.md")
+    project.write("web/CLAUDE.md", "@AGENTS.md\n")
+    project.commit()
+    shown = project.pathrule("import", "--adopt").stdout
+    assert shown.index("Teammates without Pathrule") < shown.index("adopted ")
+    assert not [*project.root.glob("api/*"), *project.root.glob("web/*")]
+    assert ".pathrule/rules/agents.md" in project.read("CLAUDE.md")
+    (undo,) = (line for line in shown.splitlines() if "git checkout" in line)
+    project.sandbox.run("sh", "-c", undo, cwd=project.root)
+    assert project.git("status", "--porcelain") == "?? .pathrule/\n"
+
+
+@pytest.mark.parametrize("path", ["AGENTS.md", ".claude/rules/a.md", "api/CLAUDE.md"])
+def test_adopt_keeps_both_ends_of_an_import(project, path):
+    project.write(path, f"See @{'../' * path.count('/')}docs/AGENTS.md")
+    project.write("docs/AGENTS.md", "Pulled in.")
+    project.commit()
+    assert project.pathrule("import", "--adopt").stdout.count("kept  ") == 2
+    assert project.read("docs/AGENTS.md") == "Pulled in."

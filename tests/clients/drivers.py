@@ -58,10 +58,10 @@ class ClaudeCode:
         pieces = found.split(" hook success: ")[1:]
         return [p[: p.index(">", p.rindex("</pathrule-")) + 1] for p in pieces]
 
-    def delegate(self, *, inherit):
+    def delegate(self, *, inherit, kind="general-purpose"):
         """The subagent's requests and the parent's last, after a prompt about refunds."""
         self.env = {"CLAUDE_CODE_FORK_SUBAGENT": "1"} if inherit else {}
-        kind = "fork" if inherit else "general-purpose"
+        kind = "fork" if inherit else kind
         spawn = claude_rig.call(
             "Agent", description="Look", prompt=SUBTASK, subagent_type=kind, run_in_background=False
         )
@@ -89,6 +89,7 @@ class Codex:
         self.env = {}
         self.path = codex_rig.client_env(self.home)["PATH"]
         self.model = codex_rig.DIRECT_MODEL
+        self.folder = ""
         self.flags = [codex_rig.TRUST_HOOKS, "--sandbox", "danger-full-access"]
 
     def run(self, prompts, replies=(), *, resume=None, fork=None, flags=()):
@@ -98,7 +99,7 @@ class Codex:
         for prompt in [prompts] if isinstance(prompts, str) else prompts:
             run = codex_rig.run_codex(
                 self.home,
-                self.repo.root,
+                self.repo.root / self.folder,
                 prompt,
                 script,
                 [*self.flags, *flags],

@@ -85,3 +85,64 @@ def test_check_follows_renames_and_finds_duplicates_and_strays(project):
     assert "`*.go` matches no file" in shown and "near duplicate of memory/b" in shown
     assert ".pathrule/rule: it is not read" in shown and shown.endswith("0 errors, 4 warnings\n")
     assert project.pathrule("check", "--strict", check=False).returncode == 1
+
+
+def test_init_says_what_it_found_and_what_each_client_would_miss(fresh):
+    fresh.sandbox.install()
+    for path in ("AGENTS.md", "api/AGENTS.md", ".cursorrules", "docs/adr/0001-a.md"):
+        fresh.write(path, f"Only in {path}.")
+    shown = fresh.pathrule("init").stdout
+    assert "3 instruction files, 1 note" in shown
+    claude, codex = shown.split("would have missed")[1:]
+    assert "1 of 3" in claude and "api/AGENTS.md" not in claude
+    assert "2 of 3" in codex and "api/AGENTS.md" in codex and ".cursorrules" in codex
+    assert 'notes = ["docs/adr"]' in fresh.read(".pathrule/config.toml")
+
+
+def test_init_local_leaves_no_trace_and_still_delivers(fresh):
+    fresh.sandbox.install()
+    fresh.write(".cursorrules", "RULE")
+    fresh.commit()
+    fresh.write(".git/info/exclude", "# no line break")
+    for _ in range(2):
+        fresh.pathrule("init", "--local")
+    fresh.pathrule("add", "rule", "Mine", "-b", "MINE")
+    block = fresh.session().start()
+    assert "RULE" in block and "MINE" in block and fresh.git("status", "--porcelain") == ""
+    assert fresh.read(".git/info/exclude") == "# no line break\n/.pathrule/\n"
+
+
+def test_init_sources_adds_to_an_existing_config_once(project):
+    project.configure("# mine\r\n[budget]\r\nprompt_tokens = 900")
+    folder = project.write("api/AGENTS.md", "Text.").parent
+    assert "--sources" in project.pathrule("init").stdout
+    for _ in range(2):
+        assert "1 instruction file" in project.pathrule("init", "--sources", cwd=folder).stdout
+    config = project.read(".pathrule/config.toml")
+    assert config.startswith("# mine\r\n[budget]\r\nprompt_tokens = 900\r\n\r\n[sources]\r\n")
+    assert config.count("[sources]") == 1
+
+
+def test_session_shows_what_was_loaded_added_and_held_back(repo):
+    repo.read_in_place().write("AGENTS.md", "Run the linter before each commit.")
+    repo.write(".cursorrules", "Something else.")
+    session = repo.session("codex")
+    session.start()
+    session.prompt("ok")
+    rows = [" ".join(row.split()) for row in repo.pathrule("session").stdout.splitlines()]
+    shown = json.loads(repo.pathrule("session", "--json").stdout)
+    assert shown["tokens_loaded_by_client"] == shown["tokens_held_back"] > 0
+    for what, item in (
+        ("client loaded", "AGENTS.md"),
+        ("added whole", ".cursorrules"),
+        ("held back", "AGENTS.md"),
+    ):
+        assert sum(what in row and row.endswith(item) for row in rows) == 1
+
+
+@pytest.mark.parametrize("number", ["9" * 5000, "9" * 30, "0x" + "f" * 5000])
+def test_a_huge_budget_is_reported_and_the_default_used(repo, number):
+    repo.know("rules/a", "RULE")
+    repo.configure(f"[budget]\nprompt_tokens = {number}")
+    answer = repo.session().send("SessionStart", source="startup")
+    assert "RULE" in answer.context and "config.toml" in answer.notice

@@ -132,10 +132,31 @@ def test_doctor_runs_the_hooks_and_names_each_fix(repo):
         return [f"{f['message']} {f['fix']}" for f in findings if f["level"] == "fault"]
 
     (untrusted,) = faults()
-    assert "Codex: 7 hooks are not trusted yet" in untrusted and "/hooks" in untrusted
+    assert "Codex: 8 hooks are not trusted yet" in untrusted and "/hooks" in untrusted
     shutil.rmtree(repo.sandbox.home / ".codex")
     assert "vocabulary is missing" in repo.pathrule("doctor").stdout
     (repo.sandbox.launchers / "stop.py").unlink()
     repo.know("rules/bad", "Text.", status="maybe")
     hook, knowledge = faults()
     assert "Stop: " in hook and "pathrule install" in hook and "pathrule check" in knowledge
+
+
+@pytest.mark.parametrize(
+    ("path", "setting", "named"),
+    [
+        ("shop/.claude/settings.json", {"disableAllHooks": True}, "disableAllHooks"),
+        ("shop/.claude/settings.local.json", {"disableAllHooks": True}, "disableAllHooks"),
+        ("home/.claude/settings.json", {"cleanupPeriodDays": "x"}, "cleanupPeriodDays"),
+        (
+            "home/.claude/settings.json",
+            {"hooks": {"PreToolUse": [{"hooks": [{"type": "command"}]}]}},
+            "no `command`",
+        ),
+    ],
+)
+def test_doctor_notices_settings_that_stop_hooks(repo, path, setting, named):
+    shutil.rmtree(repo.sandbox.home / ".codex")
+    file = repo.sandbox.folder / path
+    repo.write(file, json.dumps((json.loads(file.read_text()) if file.exists() else {}) | setting))
+    done = repo.pathrule("doctor", check=False)
+    assert done.returncode == 1 and named in done.stdout and path in done.stdout

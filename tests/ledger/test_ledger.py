@@ -137,6 +137,7 @@ def test_a_renamed_item_is_neither_withdrawn_nor_repeated(shop):
 
 
 def test_rules_stay_owed_after_the_focus_has_moved_on(shop):
+    shop.share_one_budget()
     for name in "abcd":
         shop.know(f"rules/{name}", f"BODY_{name} {'word ' * 450}", paths=["api"])
     session = shop.session()
@@ -191,6 +192,6 @@ def test_session_command_shows_each_event_and_the_cost(shop):
         ("PreCompact", []),
     ]
     assert shown["contexts"] == 2 and shown["tokens"] > 0 < shown["tokens_for_everything"]
-    assert "Loading everything" in shop.pathrule("session").stdout
+    assert f"Pathrule added {shown['tokens']}," in shop.pathrule("session").stdout
     assert "abc-123" in shop.pathrule("session", "--list").stdout
     assert shop.pathrule("session", "nope", check=False).returncode == 1

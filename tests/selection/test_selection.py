@@ -111,6 +111,7 @@ def test_a_dozen_titles_then_a_count_and_a_repeat_digs_up_nothing(repo):
 
 
 def test_overflowing_rules_are_named_at_the_start_and_chosen_by_prompts(repo):
+    repo.share_one_budget()
     for number in range(14):
         repo.know(f"rules/r{number:02}", FILLER, title=f"Rule{number}")
     repo.know("rules/s", FILLER, title="Strict", enforcement="strict", priority="low")
@@ -151,6 +152,7 @@ def test_a_file_written_after_cd_brings_its_rule(repo, client):
 
 
 def test_the_nearest_rules_go_first(repo):
+    repo.share_one_budget()
     for name, path in {"a": "/", "b": "api", "c": "api/billing", "d": "api/billing/tax.py"}.items():
         repo.know(f"rules/{name}", FILLER * 2, title=name, paths=[path])
     block = repo.session().shell("cat api/billing/tax.py")

@@ -33,9 +33,19 @@ def test_the_sdks_client_talks_to_the_registered_server(repo):
 def test_listing_tools_loads_no_slow_library(repo):
     python, *arguments = registered_server(repo)
     request = json.dumps({"id": 1, "method": "tools/list"})
-    done = repo.sandbox.run(python, "-X", "importtime", *arguments, stdin=request)
+    done = repo.sandbox.run(python, "-X", "importtime", *arguments, stdin=request, cwd=repo.root)
     assert READ in done.stdout
     assert not re.search(r"\| +(mcp|pydantic|yaml|tiktoken|filelock|click|rich)\b", done.stderr)
+
+
+def test_with_no_workspace_nothing_is_listed_and_the_tools_stay_callable(bare):
+    call = {"name": READ, "arguments": {"name": "a"}}
+    methods = [("initialize", {}), ("tools/list", {}), ("tools/call", call)]
+    lines = [json.dumps({"id": 1, "method": name, "params": given}) for name, given in methods]
+    answers = bare.pathrule("mcp", stdin="\n".join(lines)).stdout.splitlines()
+    opening, listing, called = (json.loads(answer)["result"] for answer in answers)
+    assert "instructions" not in opening and listing == {"tools": []}
+    assert "pathrule init" in called["content"][0]["text"]
 
 
 def test_bad_messages_get_errors_and_the_server_goes_on(project):

@@ -45,6 +45,8 @@ class Catalog(Frozen):
     # The files that git has listed, among those that could matter.
     listed: Collection[str] = ()
     listing_mark: str = ""
+    # Whether files that git does not track have ever been looked for.
+    is_surveyed: bool = False
     # Whether listing them all takes longer than a hook should wait.
     is_large: bool = False
     # `Found` records, marshalled: a hook with a current index never needs them.

@@ -45,10 +45,16 @@ def discover(
     except PathruleError as error:
         # Without git's word on what is ignored, nothing is read.
         cause = f"has sources that cannot be listed: {error}".rstrip(".")
-        return Catalog(True, watched, skipped={f"{root}/{HOME}": cause}, signature=cause)
+        return Catalog(
+            True, watched, skipped={f"{root}/{HOME}": cause}, signature=cause, is_surveyed=True
+        )
     if listed:
-        return catalog.replace(listing_mark=listed.mark, is_large=listed.is_large)
-    return catalog.replace(is_large=before and before.is_large)
+        return catalog.replace(
+            listing_mark=listed.mark, is_large=listed.is_large, is_surveyed=bool(listed.mark)
+        )
+    return catalog.replace(
+        is_large=before and before.is_large, is_surveyed=before and before.is_surveyed
+    )
 
 
 class _Search:
@@ -94,7 +100,8 @@ class _Search:
         files = [file for folder in sorted(folders) for file in self._finder.files_in(folder)]
         for entrance in self._finder.entrances:
             self._watch(entrance)
-        real = self._admit([file.path for file in files if finding.can_be_governed(file.folder)])
+        files = [file for file in files if finding.can_be_governed(file.folder)]
+        real = self._admit([file.path for file in files])
         admitted = finding.without_overridden([file for file in files if file.path in real])
         pulling = []
         for file in sorted(admitted, key=lambda file: real[file.path] != file.path):

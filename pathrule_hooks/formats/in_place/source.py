@@ -65,9 +65,9 @@ class InPlaceSource(Source):
         if listed.mark != self._catalog.listing_mark:
             self._discover(self._catalog, listed=listed)
 
-    def survey_aside(self) -> None:
+    def survey_aside(self, *, again: bool) -> None:
         """git does the walking, for a child of ours. Only in a small repo is it worth a wait."""
-        if not self._catalog.is_on:
+        if not self._catalog.is_on or (self._catalog.is_surveyed and not again):
             return
         from pathrule_hooks.fast.children import finish, start_detached
 

@@ -57,8 +57,8 @@ class Source:
     def survey(self) -> None:
         """Find every new file, however long that takes."""
 
-    def survey_aside(self) -> None:
-        """The same, without holding up a hook."""
+    def survey_aside(self, *, again: bool) -> None:
+        """The same, without holding up a hook. Unless `again`, only if it has never been done."""
 
 
 class Listing:
@@ -75,9 +75,13 @@ class Listing:
     def look_near(self, paths: Sequence[str]) -> bool:
         return any([source.look_near(paths) for source in self.sources])  # noqa: C419
 
-    def survey(self, *, aside: bool = False) -> None:
+    def survey(self) -> None:
         for source in self.sources:
-            (source.survey_aside if aside else source.survey)()
+            source.survey()
+
+    def survey_aside(self, *, again: bool) -> None:
+        for source in self.sources:
+            source.survey_aside(again=again)
 
     def signature(self) -> str:
         return fingerprint("\n".join([source.signature() for source in self.sources]))

@@ -1,0 +1,144 @@
+"""No passage twice, and what is left still reads well."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pathrule_hooks.knowledge.markdown import passages_of
+
+SHARED = """\
+# Guide
+
+## Style
+
+SENTENCE one is wrapped
+here. And a second one.
+
+- ITEM with several words
+- Never do any of the following things in this repository:
+  - NESTED first
+
+| Name | Use |
+|------|-----|
+| ROW | first |
+
+```sh
+# FENCE
+make
+```
+"""
+
+
+def block_for(repo, mirror):
+    """Codex loads AGENTS.md by itself, and never Cursor's file."""
+    repo.read_in_place().write("AGENTS.md", SHARED)
+    repo.write(".cursorrules", mirror)
+    return repo.session("codex").start()
+
+
+def test_a_mirror_with_other_wrapping_and_markers_is_not_sent(repo):
+    mirror = SHARED.replace("wrapped\nhere. ", "wrapped here.\n").replace("- ", "* ")
+    assert block_for(repo, mirror.replace("## Style", "### Conventions")) == ""
+    assert re.search(r"held back +\d+ +rule/.cursorrules", repo.pathrule("session").stdout)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "left"),
+    [
+        ("- ITEM", "- NEW\n- ITEM", "- NEW"),
+        ("second one.", "NEW one.", "SENTENCE one is wrapped\nhere. And a NEW one."),
+        ("NESTED first", "NESTED first\n  - NEW", "- Never do any of the following …\n  - NEW"),
+        ("| first |", "| first |\n| NEW | second |", "|Name|Use|\n|-|-|\n| NEW | second |"),
+        ("make", "make\nNEW", "```sh\n# FENCE\nmake\nNEW\n```"),
+        ("```sh", "NEW, so run:\n\n```sh", "NEW, so run:\n\n```sh\n# FENCE\nmake\n```"),
+    ],
+)
+def test_what_differs_comes_whole_under_its_headings(repo, old, new, left):
+    block = block_for(repo, SHARED.replace(old, new))
+    opening = "## .cursorrules (without what you already have)\n# Guide\n\n## Style\n\n"
+    assert block.endswith(f"{opening}{left}\n</pathrule-rules>")
+
+
+def test_mirrors_in_one_block_give_one_copy(repo):
+    for path in (".cursorrules", ".windsurfrules", "GEMINI.md"):
+        repo.write(path, f"{SHARED}\nOnly in {path}.")
+    block = repo.read_in_place().session().start()
+    assert [block.count(word) for word in ("SENTENCE", "ROW", "FENCE", "Only in")] == [1, 1, 1, 3]
+
+
+def test_what_was_held_back_comes_when_its_mirror_is_withdrawn(repo):
+    repo.read_in_place().write("AGENTS.md", SHARED)
+    repo.write(".cursorrules", f"{SHARED}\nMORE")
+    session = repo.session("codex")
+    assert "SENTENCE" not in session.start()
+    (repo.root / "AGENTS.md").unlink()
+    block = session.prompt("ok")
+    assert "SENTENCE" in block and "MORE" not in block
+
+
+def test_without_sources_a_copy_does_not_repeat_what_the_client_loaded(repo, client):
+    repo.write("AGENTS.md", SHARED)
+    repo.write("api/AGENTS.md", "API_RULE")
+    repo.pathrule("import")
+    repo.write("web/AGENTS.md", "NOT_IMPORTED")
+    session = repo.session(client)
+    assert session.start() + session.shell("cat web/a | head") == ""
+    assert "API_RULE" in session.shell("cat api/a | head")
+
+
+def test_compiled_output_that_the_client_loaded_is_not_repeated(repo, client):
+    repo.know("rules/a", SHARED, constraints=[{"forbid_text": "x", "message": "No x."}])
+    repo.know("memories/b", "MEMORY", title="Refund approval window")
+    repo.pathrule("compile", "--full", "--client", client)
+    session = repo.session(client)
+    assert session.start() + session.prompt("refund approval window") == ""
+    repo.know("rules/a", f"{SHARED}\nNEW")
+    assert "NEW" in session.prompt("ok")
+
+
+def test_a_file_that_the_agent_has_just_read_is_not_sent_again(repo):
+    repo.read_in_place().write("api/AGENTS.md", "FIRST\n\nSECOND\n")
+    assert repo.session("codex").shell("cat api/AGENTS.md", tool_response="FIRST\n\nSECOND\n") == ""
+    assert "SECOND" in repo.session("codex").shell("head -1 api/AGENTS.md", tool_response="FIRST")
+
+
+def test_a_skill_is_named_once_and_not_if_its_client_lists_it(repo):
+    for folder in (".claude", ".github", "api/.github"):
+        repo.write(
+            f"{folder}/skills/refunds/SKILL.md",
+            "---\ndescription: Refund approval window\n---\nDo.",
+        )
+    repo.read_in_place()
+    assert repo.session().prompt("refund approval window") == ""
+    session = repo.session("codex")
+    assert session.prompt("tidy the readme") == ""
+    assert session.prompt("refund approval window").count("Refund approval window") == 1
+
+
+PIECES = [
+    "# H",
+    "## I",
+    "- a",
+    "  - b",
+    "1. c",
+    "> q",
+    "```",
+    "|a|b|",
+    "|-|-|",
+    "Text.",
+    "Run:",
+    "",
+    "---",
+    "    x",
+    "<b>",
+]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=20))
+def test_passages_lose_nothing_and_stand_under_earlier_ones(lines):
+    passages = passages_of("\n".join(lines))
+    assert "\n".join(passage.text for passage in passages) == "\n".join(lines)
+    assert all(passage.parent < at and passage.marks for at, passage in enumerate(passages))
