@@ -1,6 +1,18 @@
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.sandbox import CLIENTS, Sandbox
+
+# The same examples on every run, and no failure because the machine is busy. Examples may share
+# a test's throwaway home, but each that writes knowledge makes a repo of its own.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture

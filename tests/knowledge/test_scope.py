@@ -1,10 +1,16 @@
-import random
+import itertools
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pathrule_hooks.knowledge.front_matter.values import clean_paths
 from pathrule_hooks.knowledge.scope import Scope, segments_of
+
+PARTS = ["a", "b", "ab", "a*", "*b", "?", "a*b*", "**"]
+NAMES = ["a", "b", "ab", "ba", "abb"]
+PATHS = [path for depth in range(1, 5) for path in itertools.product(NAMES, repeat=depth)]
 
 
 def scope(*patterns):
@@ -39,21 +45,16 @@ def test_ways_to_say_everywhere(patterns):
     assert scope(*patterns).covers(()) and scope(*patterns).covers(("a", "b"))
 
 
-def test_matching_agrees_with_a_regular_expression():
-    chance = random.Random(3)
-    parts, names = ["a", "b", "ab", "a*", "*b", "?", "a*b*", "**"], ["a", "b", "ab", "ba", "abb"]
-    for _ in range(5000):
-        pattern = chance.choices(parts, k=chance.randint(2, 4))
-        path = tuple(chance.choices(names, k=chance.randint(1, 4)))
-        expression = "".join(
-            "(?:[^/]+/)*" if part == "**" else part.replace("*", "[^/]*").replace("?", "[^/]") + "/"
-            for part in pattern
-        )
-        found = scope("/".join(pattern))
-        assert found.covers(path) == bool(re.match(expression, "/".join(path) + "/")), (
-            pattern,
-            path,
-        )
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(PARTS), min_size=2, max_size=4))
+def test_matching_agrees_with_a_regular_expression(pattern):
+    expression = "".join(
+        "(?:[^/]+/)*" if part == "**" else part.replace("*", "[^/]*").replace("?", "[^/]") + "/"
+        for part in pattern
+    )
+    found = scope("/".join(pattern))
+    for path in PATHS:
+        assert found.covers(path) == bool(re.match(expression, "/".join(path) + "/")), path
         if found.covers(path):
             assert found.covers((*path, "deeper"))
             assert all(found.reaches_below(path[:depth]) for depth in range(len(path)))

@@ -1,9 +1,12 @@
-"""Seeded workspaces and tasks, against what every selection promises."""
+"""Generated workspaces and sessions, against what every selection promises."""
 
-import random
+import itertools
 import re
+import uuid
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pathrule_hooks.context.tasks import make_task
 from pathrule_hooks.index.fresh import open_complete
@@ -18,37 +21,50 @@ WORDS = "refund coupon webhook invoice cache deploy schema token 支付失败 �
 FOLDERS = ["", "api", "api/billing", "api-v2", "web", "web/cart"]
 KINDS = ["rules"] * 3 + ["memories"] * 3 + ["corrections", "skills"]
 
+PHRASES = st.lists(st.sampled_from(WORDS), min_size=3, max_size=4).map(" ".join)
+# A kind, a folder, a title, and a phrase that the body repeats so many times.
+ITEMS = st.tuples(
+    st.sampled_from(KINDS),
+    st.sampled_from(FOLDERS),
+    PHRASES,
+    PHRASES,
+    st.sampled_from([1, 10, 40, 300]),
+)
+# An occasion, a prompt and the paths touched.
+EVENTS = st.one_of(
+    st.tuples(st.just(PROMPT), PHRASES, st.just([])),
+    st.tuples(st.just(TOOL), st.just(""), st.sampled_from([[f"{f}/file"] for f in FOLDERS[1:]])),
+    st.tuples(st.sampled_from([START, REFILL]), st.just(""), st.just([])),
+)
+SESSIONS = st.tuples(st.sampled_from(FOLDERS), st.lists(EVENTS, min_size=10, max_size=10))
+
 
 def is_under(path, folder):
     return not folder or f"{path}/".startswith(f"{folder}/")
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_budget_scope_and_once_only(in_process, seed):
-    chance, root, items = random.Random(seed), str(in_process.root), {}
+@pytest.mark.parametrize("size", [1, 10, 60, 400])
+@settings(max_examples=6)
+@given(st.lists(ITEMS, min_size=12, max_size=30), st.lists(SESSIONS, min_size=2, max_size=2))
+def test_budget_scope_and_once_only(in_process, size, shapes, sessions):
+    repo, items = in_process.sandbox.repo(uuid.uuid4().hex), {}
     install_vocabulary()
-
-    def text(length):
-        return " ".join(chance.choices(WORDS, k=length))
-
-    for number in range(chance.choice([1, 10, 60, 400])):
-        kind, folder = chance.choice(KINDS), chance.choice(FOLDERS)
-        body = f"<{number}> {text(chance.choice([3, 30, 150, 900]))} </{number}>"
-        in_process.know(f"{kind}/{number}", body, title=text(4), paths=[folder or "/"])
+    for number in range(size):
+        kind, folder, title, phrase, times = shapes[number % len(shapes)]
+        body = f"<{number}> {' '.join([phrase] * times)} </{number}>"
+        repo.know(f"{kind}/{number}", body, title=title, paths=[folder or "/"])
         items[number] = (kind, folder)
+    root = str(repo.root)
     index = open_complete(Scan(root))
-    for _ in range(6):
+    for (cwd, events), tokens in itertools.product(sessions, [200, 700, 2000, 100_000]):
         delivered, sent, titled = Delivered(), [], []
-        cwd, tokens = chance.choice(FOLDERS), chance.choice([200, 700, 2000, 100_000])
-        for _ in range(10):
-            occasion = chance.choice([PROMPT, PROMPT, TOOL, START, REFILL])
-            touched = [f"{chance.choice(FOLDERS[1:])}/file"] if occasion == TOOL else []
+        for occasion, prompt, touched in events:
             task = make_task(
                 index,
                 occasion,
                 root,
                 f"{root}/{cwd}",
-                prompt=text(3) if occasion == PROMPT else "",
+                prompt=prompt,
                 touched=[f"{root}/{path}" for path in touched],
             )
             selection = select(index, task, delivered, Budget(tokens))
