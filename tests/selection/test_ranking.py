@@ -82,11 +82,13 @@ def test_two_of_the_prompts_words_beat_one_said_four_times(in_process):
     assert in_order(block_for(in_process, "refund coupon")) == ["varies", "repeats"]
 
 
-def test_a_word_counts_once_however_many_languages_can_read_it(in_process):
+@pytest.mark.parametrize(("commoner", "best"), [("plan", "twofold"), ("plane", "single")])
+def test_a_word_counts_once_by_its_best_stem_in_any_language(in_process, commoner, best):
     # "planes" is "plane" in English and "plan" in Spanish.
     remember(in_process, single="The plane and the plan.", twofold="The plane and the plane.")
+    remember(in_process, x=f"The {commoner} and the walnut.", y=f"The {commoner} and the tulip.")
     in_process.know("memories/z", "Una factura se reintenta por la noche.", title="Las facturas")
-    assert in_order(block_for(in_process, "planes"))[:2] == ["twofold", "single"]
+    assert in_order(block_for(in_process, "planes"))[0] == best
 
 
 def test_a_word_that_every_rule_uses_still_finds_the_one_memory(in_process):
@@ -148,7 +150,7 @@ def test_one_sentence_of_a_long_message_is_enough_but_its_words_scattered_are_no
 )
 def test_a_follow_up_leans_on_the_prompt_before_only_if_nothing_matches(repo, follow_up, expected):
     remember(repo, earlier="annual subscription email")
-    repo.know("memories/new", "Totals are rounded.", title="Invoice")
+    repo.know("corrections/new", "Totals are rounded.", title="Invoice")
     session = repo.session()
     assert not whole(session.prompt("write the subscription email for support staff"))
     assert whole(session.submit(follow_up)) == [expected]
