@@ -5,7 +5,7 @@ import re
 import uuid
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from pathrule_hooks.context.tasks import make_task
@@ -44,7 +44,7 @@ def is_under(path, folder):
 
 
 @pytest.mark.parametrize("size", [1, 10, 60, 400])
-@settings(max_examples=6)
+@settings(max_examples=6, phases=[Phase.generate])  # shrinking a failure here takes minutes
 @given(st.lists(ITEMS, min_size=12, max_size=30), st.lists(SESSIONS, min_size=2, max_size=2))
 def test_budget_scope_and_once_only(in_process, size, shapes, sessions):
     repo, items = in_process.sandbox.repo(uuid.uuid4().hex), {}
