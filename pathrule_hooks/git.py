@@ -1,20 +1,41 @@
 """Asking git about a checkout. Hooks never do."""
 
 import os
+import shlex
 import subprocess
+from pathlib import Path
 
 from pathrule_hooks.errors import PathruleError
 
+# A person's settings must not change the form of what we read.
+_SETTINGS = ("-c", "log.showSignature=false", "-c", "color.ui=never")
+_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 
-def git(folder: str, *arguments: str) -> bytes:
+
+class NoRepository(PathruleError):
+    """There is no git, or no repo, as opposed to a repo that git will not read."""
+
+
+def git(folder: str, *arguments: str, given: bytes = b"") -> bytes:
+    command = ["git", "-C", folder, *_SETTINGS, *arguments]
     try:
-        done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, check=False)
+        done = subprocess.run(
+            command, input=given, env=_environment(folder), capture_output=True, check=False
+        )
     except FileNotFoundError:
-        raise PathruleError("git is not on PATH", "Install git.") from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise PathruleError(f"`git {arguments[0]}` failed in {folder}: {cause}")
-    return done.stdout
+        raise NoRepository("git is not on PATH", "Install git.") from None
+    if not done.returncode:
+        return done.stdout
+    complaint = done.stderr.decode(errors="replace").strip()
+    if "safe.directory" in complaint:
+        top = str(_checkout_of(folder) or folder)
+        raise PathruleError(
+            f"git refuses {top}, since another user owns it",
+            f"If you trust it, run `git config --global --add safe.directory {shlex.quote(top)}`.",
+        )
+    cause = complaint.partition("\n")[0]
+    kind = NoRepository if "not a git repository" in cause else PathruleError
+    raise kind(f"`git {arguments[0]}` failed in {folder}: {cause}")
 
 
 def git_fields(folder: str, *arguments: str) -> list[str]:
@@ -26,7 +47,7 @@ def project_files(root: str) -> list[str]:
     """Every file under `root` that git does not ignore; without git, all but the usual bulk."""
     try:
         listed = git_fields(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    except PathruleError:
+    except NoRepository:
         listed = []
         for folder, folders, names in os.walk(root):
             folders[:] = [name for name in folders if name not in (".git", ".venv", "node_modules")]
@@ -42,3 +63,32 @@ def changed_paths(folder: str, verb: str, *arguments: str) -> list[tuple[str, st
         letter, old = status.strip()[:1], next(fields)
         changes.append((letter, old, next(fields) if letter in "RC" else old))
     return changes
+
+
+def _environment(folder: str) -> dict[str, str]:
+    """Git tells its hooks where the repo is, in a way that holds only until they `cd`."""
+    environment = os.environ | {"LC_ALL": "C"}
+    top = _checkout_of(folder)
+    if top is None or os.path.isabs(environment.get("GIT_WORK_TREE", "")):
+        return environment | {
+            name: os.path.abspath(environment[name]) for name in _LOCATION if name in environment
+        }
+    for name in _LOCATION:
+        environment.pop(name, None)
+    # `git commit -a` stages into an index of its own, which counts unless it is another repo's.
+    owner = Path(top, environment.get("GIT_INDEX_FILE", "")).parent
+    if not owner.is_dir() or ((owner / "HEAD").is_file() and owner.resolve() != _git_folder(top)):
+        environment.pop("GIT_INDEX_FILE", None)
+    return environment
+
+
+def _checkout_of(folder: str) -> Path | None:
+    start = Path(folder).resolve()
+    return next((top for top in (start, *start.parents) if (top / ".git").exists()), None)
+
+
+def _git_folder(top: Path) -> Path:
+    marker = top / ".git"
+    if marker.is_file():
+        return (top / os.fsdecode(marker.read_bytes()).strip().removeprefix("gitdir: ")).resolve()
+    return marker.resolve()
