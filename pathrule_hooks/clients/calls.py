@@ -35,9 +35,24 @@ class ToolCall(Frozen):
         return list(dict.fromkeys(map(os.path.normpath, paths)))
 
 
-def shell_call(text: str, cwd: str) -> ToolCall:
+def shell_call(text: str, cwd: str, *, is_powershell: bool = False) -> ToolCall:
     """The one place where a command is parsed."""
     from pathrule_hooks.shell.script import parse
 
-    machine = Machine(os.environ.get("HOME", "/"), os.path.lexists, os.path.isdir)
-    return ToolCall(cwd, parse(text, cwd, machine) if text else None)
+    home = os.environ.get("HOME", "/")
+    machine = Machine(home, os.path.lexists, os.path.isdir, os.path.islink, _names_in)
+    return ToolCall(cwd, parse(text, cwd, machine, is_powershell=is_powershell) if text else None)
+
+
+def other_call(tool: str, given: object, cwd: str) -> ToolCall:
+    """A tool that is not the client's own, such as an MCP server's."""
+    from pathrule_hooks.clients.other_tools import read_call
+
+    return read_call(tool, given, cwd) if isinstance(given, dict) else ToolCall(cwd)
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []

@@ -6,97 +6,181 @@ import os
 
 from pathrule_hooks.clients.calls import ToolCall
 from pathrule_hooks.clients.event import Answer
-from pathrule_hooks.guard.protection import bypass_in
-from pathrule_hooks.index.fresh import open_promptly, with_index
-from pathrule_hooks.index.reader import Index
-from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.guard.rulebook import Rule, Rulebook, rulebook_for
 from pathrule_hooks.knowledge.scope import segments_of
-from pathrule_hooks.knowledge.workspace import relative_to, root_for
+from pathrule_hooks.knowledge.workspace import root_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathrule_hooks.guard.violations import Verdict
+    from pathrule_hooks.guard.places import Places
     from pathrule_hooks.shell.changes import Change
+    from pathrule_hooks.shell.script import Script
 
-_MATCH_SECONDS = 0.45
-_VIOLATIONS_SHOWN = 5
+_LINES_SHOWN = 5
+# Each of these costs a few looks at the disk.
+_MAX_CHANGES = 3000
+_STEPS_FOR_WRITES = 30_000
+_TOO_LONG = (
+    "this call is too long, too deeply nested or covers too many files, so part of it was not "
+    "checked. Split it into smaller calls."
+)
+_UNCHECKED = "The call goes ahead without that check. Keep to the rules yourself."
+
+
+class _Findings:
+    def __init__(self) -> None:
+        self.denials: list[str] = []
+        self.warnings: list[str] = []
+        # What could not be checked.
+        self.gaps: list[str] = []
 
 
 def guard(call: ToolCall, root: str) -> Answer:
     """Deny, warn or say nothing. It never allows: that stays with the person."""
-    changes, commands = list(call.changes), call.script.commands if call.script else []
+    found = _Findings()
+    try:
+        changes, is_complete = _changes_in(call)
+        for governing, own in _by_root(changes, root, has_script=bool(call.script)).items():
+            _check(call.script, governing, own, is_complete, found)
+    except Exception as error:  # whatever went wrong, nobody may think that the call was checked
+        cause = f"{type(error).__name__}: {error}"[:400].rstrip(".")
+        found.gaps.append(f"this call was not checked ({cause}). Run `pathrule check`.")
+    advice = _listed(found.warnings)
+    if found.gaps:
+        advice = f"{advice}\n{_listed(found.gaps)}\n{_UNCHECKED}".lstrip()
+    context = _as_rules(advice) if advice and not found.denials else ""
+    return Answer(context, _listed(found.gaps), _listed(found.denials))
+
+
+def _changes_in(call: ToolCall) -> tuple[list[Change], bool]:
+    """With absolute paths, and whether they are all that can be seen."""
+    changes, is_complete = [change.seen_from(call.cwd) for change in call.changes], True
     if call.script:
+        from pathrule_hooks.shell.tree import Allowance
         from pathrule_hooks.shell.writes import changes_in
 
-        changes += changes_in(call.script)
-    by_root: dict[str, list[Change]] = {root: []} if commands else {}
-    for change in (change.seen_from(call.cwd) for change in changes):
-        by_root.setdefault(root_for(change.path, root), []).append(change)
-
-    denials: list[str] = []
-    warnings: list[str] = []
-    notices: list[str] = []
-    for governing, own in by_root.items():
-
-        def work(index: Index, where: str = governing, edits: list[Change] = own) -> None:
-            if not index.enabled:
-                return
-            bypass = bypass_in(edits, commands, where, index) if index.protect_knowledge else ""
-            verdict = None if bypass else _judge(call, where, edits, index)
-            denials.extend([bypass] if bypass else [])
-            if verdict is not None:
-                denials.extend(
-                    found.explanation() for found in verdict.violations if found.rule.is_strict
-                )
-                warnings.extend(v.explanation() for v in verdict.violations if not v.rule.is_strict)
-                notices.extend(verdict.unchecked)
-
-        with_index(Scan(governing), open_promptly, work)
-    advice = _warning(warnings) if warnings and not denials else ""
-    return Answer(advice, _listed(notices), _listed(denials))
+        allowance = Allowance(_STEPS_FOR_WRITES)
+        changes += changes_in(call.script, allowance)
+        is_complete = call.script.is_complete and allowance.left >= 0
+    return changes[:_MAX_CHANGES], is_complete and len(changes) <= _MAX_CHANGES
 
 
-def _judge(call: ToolCall, root: str, changes: list[Change], index: Index) -> Verdict | None:
-    rules = index.guarded_rules()
-    if not rules:
-        return None
-    written = [(path, change) for change in changes for path in _spellings(root, change.path)]
-    named = [relative_to(root, call.cwd) or ""] if call.script else []
-    if call.script:
-        named += [p for full in call.touched_paths() if (p := relative_to(root, full)) is not None]
-    in_play = [segments_of(path) for path in [*named, *(path for path, _ in written)]]
-    deleted = [segments_of(path) for path, change in written if change.new is None]
-    rules = [
+def _by_root(changes: list[Change], root: str, has_script: bool) -> dict[str, list[Change]]:
+    """A file in another worktree answers to that worktree's rules."""
+    by_root: dict[str, list[Change]] = {root: []} if has_script else {}
+    roots: dict[str, str] = {}
+    for change in changes:
+        folder = os.path.dirname(change.path)
+        if folder not in roots:
+            roots[folder] = root_for(folder, root)
+        by_root.setdefault(roots[folder], []).append(change)
+    return by_root
+
+
+def _check(
+    script: Script | None, root: str, changes: list[Change], is_complete: bool, found: _Findings
+) -> None:
+    book = rulebook_for(root)
+    if not book.enabled:
+        return
+    targets = _targets_of(changes)
+    if bypass := _bypass(script, targets, root, book):
+        found.denials.append(bypass)
+        return
+    found.gaps += [
+        gap.explanation
+        for gap in book.gaps
+        if (script and gap.may_forbid_commands) or (changes and gap.may_forbid_changes)
+    ]
+    on_commands, places = _on_commands(book.rules, script, root)
+    is_complete &= places is None or places.is_complete
+    if not is_complete and any(rule.is_strict for rule in book.rules):
+        found.gaps.append(_TOO_LONG)
+    written = _written(targets, root) if book.rules else []
+    on_files = _on_files(book.rules, written)
+    if not (on_commands or on_files):
+        return
+    from pathrule_hooks.guard.subjects import Reading
+
+    reading = Reading(root)
+    reading.add_changes(written, on_files)
+    if script and places:
+        reading.add_script(script, places, on_commands)
+    verdict = reading.judge()
+    for violation in verdict.violations:
+        lines = found.denials if violation.rule.is_strict else found.warnings
+        lines.append(violation.explanation())
+    found.gaps += verdict.unchecked + [_TOO_LONG] * reading.is_cut_short
+
+
+def _targets_of(changes: list[Change]) -> dict[Change, str]:
+    """Where each change lands. A write goes through a symlink, and a deletion takes the link."""
+    targets: dict[Change, str] = {}
+    folders: dict[str, str] = {}
+    for change in changes:
+        folder, name = os.path.split(change.path)
+        if folder not in folders:
+            folders[folder] = os.path.realpath(folder)
+        path = os.path.join(folders[folder], name)
+        is_followed = change.new is not None and os.path.islink(path)
+        targets[change] = os.path.realpath(path) if is_followed else path
+    return targets
+
+
+def _bypass(script: Script | None, targets: dict[Change, str], root: str, book: Rulebook) -> str:
+    commands = [c for c in script.commands if "pathrule" in " ".join(c.words)] if script else []
+    if not book.protect_knowledge or not (targets or commands):
+        return ""
+    from pathrule_hooks.guard.protection import bypass_in
+
+    return bypass_in(targets, commands, root, book.require_approval)
+
+
+def _on_commands(
+    rules: list[Rule], script: Script | None, root: str
+) -> tuple[list[Rule], Places | None]:
+    """The rules that forbid a command in some place that the script runs in or names."""
+    rules = [rule for rule in rules if any(ban.type == "forbid_command" for ban in rule.bans)]
+    if not rules or not script:
+        return [], None
+    from pathrule_hooks.guard.places import Places
+
+    is_scoped = any(rule.scope.included != ((),) or rule.scope.excluded for rule in rules)
+    places = Places(script, root, is_needed=is_scoped)
+    paths = [segments_of(path) for path in places.all]
+    return [rule for rule in rules if any(map(rule.scope.covers, paths))], places
+
+
+def _written(targets: dict[Change, str], root: str) -> list[tuple[str, Change]]:
+    """Each change with its path from the root, and again with its target's."""
+    written = []
+    for change, target in targets.items():
+        if change.new is None and f"{root}/".startswith(f"{target.rstrip('/')}/"):
+            written.append(("", change))  # the workspace goes with a folder above it
+        for path in dict.fromkeys((change.path, target)):
+            if path.startswith(f"{root}/") or (path == root and change.origin):
+                written.append((path[len(root) + 1 :], change))
+    return written
+
+
+def _on_files(rules: list[Rule], written: list[tuple[str, Change]]) -> list[Rule]:
+    paths = {segments_of(path) for path, _ in written}
+    # A whole folder may be deleted, moved or copied.
+    folders = {segments_of(path) for path, change in written if change.new is None or change.origin}
+    return [
         rule
         for rule in rules
-        if any(map(rule.scope.covers, in_play)) or any(map(rule.scope.reaches_below, deleted))
+        if any(ban.type != "forbid_command" for ban in rule.bans)
+        and (any(map(rule.scope.covers, paths)) or any(map(rule.scope.reaches_below, folders)))
     ]
-    if not rules:
-        return None
-    from pathrule_hooks.guard import violations
-
-    subjects = [
-        s for path, change in written for s in violations.subjects_of(root, path, change, rules)
-    ]
-    if call.script and call.script.commands:
-        from pathrule_hooks.shell.script import without_quotations
-
-        subjects.append(violations.Subject(named, "", without_quotations(call.script), True))
-    return violations.judge(rules, subjects, _MATCH_SECONDS)
 
 
-def _spellings(root: str, path: str) -> list[str]:
-    """A write through a symlink also lands on its target."""
-    found = (relative_to(root, spelling) for spelling in (path, os.path.realpath(path)))
-    return list(dict.fromkeys(inside for inside in found if inside is not None))
-
-
-def _warning(lines: list[str]) -> str:
+def _as_rules(text: str) -> str:
     from pathrule_hooks.knowledge.kinds import RULE
-    from pathrule_hooks.selection.block import wrap
+    from pathrule_hooks.selection.block import escape, wrap
 
-    return wrap(RULE, _listed(lines))
+    return wrap(RULE, escape(text))
 
 
 def _listed(lines: list[str]) -> str:
-    return "\n".join(f"Pathrule: {line}" for line in list(dict.fromkeys(lines))[:_VIOLATIONS_SHOWN])
+    return "\n".join(f"Pathrule: {line}" for line in list(dict.fromkeys(lines))[:_LINES_SHOWN])

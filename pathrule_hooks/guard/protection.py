@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks import folders
-from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.kinds import (
     ALWAYS_APPROVED_BY_A_PERSON,
     CONFIG,
@@ -26,38 +25,43 @@ _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "hatch")
 _INSTEAD = "Propose it with the pathrule_write tool, and a person will review it."
 
 
-def bypass_in(changes: list[Change], commands: list[Command], root: str, index: Index) -> str:
-    """Why the call is denied, or "" when it leaves approval alone."""
+def bypass_in(
+    targets: dict[Change, str], commands: list[Command], root: str, approved: list[str]
+) -> str:
+    """Why the call is denied, or "". `approved` are the further kinds that need approval."""
     for command in commands:
         verb = _pathrule_verb(command)
         if verb in _VERBS_FOR_PEOPLE:
             return f"`pathrule {verb}` is for people to run. {_INSTEAD}"
-    kinds = (*ALWAYS_APPROVED_BY_A_PERSON, *index.require_approval)
+    kinds = (*ALWAYS_APPROVED_BY_A_PERSON, *approved)
     protected = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in kinds)}
-    for change in changes:
+    homes = [f"{root}/{HOME}", folders.current().config]
+    tops = {spelling for home in homes for spelling in _spellings(home)}
+    for change, target in targets.items():
         # A new workspace inside this one would hide this one's rules from sessions started there.
         above, found, _ = f"{change.path}/".partition(f"/{HOME}/")
         nested = [f"{above}/{HOME}"] if found and relative_to(root, above) else []
-        homes = [f"{root}/{HOME}", folders.current().config, *nested]
-        if not all(map(os.path.isdir, nested)) or any(
-            _is_protected(change, home, protected) for home in homes
-        ):
+        own = tops.union(*map(_spellings, nested))
+        if not all(map(os.path.isdir, nested)) or _is_protected(change, target, own, protected):
             shown = relative_to(root, change.path) or change.path
             return f"only a person changes {shown}. {_INSTEAD}"
     return ""
 
 
-def _is_protected(change: Change, home: str, protected: set[str]) -> bool:
-    for resolve in (os.path.normpath, os.path.realpath):
-        path, top = resolve(change.path).lower(), resolve(home).lower()
-        if path == top and change.new is None:
+def _is_protected(change: Change, target: str, tops: set[str], protected: set[str]) -> bool:
+    for path in (change.path.lower(), target.lower()):
+        if path in tops and (change.new is None or change.origin):
             return True
-        if path.startswith(f"{top}/"):
+        for top in (top for top in tops if path.startswith(f"{top}/")):
             # The shell's wildcards work much like ours.
             first = Scope(((path[len(top) + 1 :].partition("/")[0],),), ())
             if any(first.covers((name,)) for name in protected):
                 return True
     return False
+
+
+def _spellings(path: str) -> set[str]:
+    return {os.path.normpath(path).lower(), os.path.realpath(path).lower()}
 
 
 def _pathrule_verb(command: Command) -> str:

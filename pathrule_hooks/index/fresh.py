@@ -175,3 +175,21 @@ def _signature(scan: Scan) -> str:
 
 def _path(scan: Scan) -> str:
     return index_path(scan.root or "")
+
+
+def open_if_current(scan: Scan) -> Index | None:
+    """For the guard, which never waits. If there is none, a build is started and left alone."""
+    signature = _signature(scan)
+    if (index := _open(scan, signature)) is not None:
+        return index
+    lock = Lock(f"{_path(scan)}.lock")
+    try:
+        if lock.try_acquire():
+            os.utime(lock.path)
+            if os.fork() == 0:
+                _build_and_exit(scan, signature)
+    except OSError:
+        pass  # the next delivery builds one in memory
+    finally:
+        lock.release()  # the child holds it through its own descriptor
+    return None

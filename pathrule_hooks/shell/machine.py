@@ -2,23 +2,37 @@
 
 from __future__ import annotations
 
+import posixpath
+
 from pathrule_hooks.fast.frozen import Frozen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+# In a word, it stands before an expansion whose value cannot be known. No real word holds it.
+UNKNOWN = "\0"
+
 
 class Machine(Frozen):
     home: str
     exists: Callable[[str], bool]
     is_folder: Callable[[str], bool]
+    is_link: Callable[[str], bool]
+    names_in: Callable[[str], list[str]]
 
     def expand(self, word: str) -> str:
-        for home in ("~", "$HOME", "${HOME}"):
-            if word == home or word.startswith(f"{home}/"):
-                word = self.home + word[len(home) :]
-        return usable_path(word.removeprefix("$PWD/").removeprefix("${PWD}/"))
+        """The path that a word spells, or "" if it could be anywhere."""
+        path = word.replace(UNKNOWN, "")
+        for home in ("~", "$HOME"):
+            if path == home or path.startswith(f"{home}/"):
+                return usable_path(self.home + path[len(home) :])
+        return "" if word.startswith(UNKNOWN) else usable_path(path)
+
+    def locate(self, folder: str, word: str) -> str:
+        """The same, as an absolute path."""
+        path = self.expand(word)
+        return path and posixpath.normpath(posixpath.join(folder, path))
 
 
 def usable_path(path: str) -> str:

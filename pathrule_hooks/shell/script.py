@@ -1,34 +1,60 @@
-"""What a shell script runs, and in which folder."""
+"""What a script comes to: the commands that it runs, and the text that it sends to files."""
 
 from __future__ import annotations
 
-import posixpath
-
 from pathrule_hooks.fast.frozen import Frozen
-from pathrule_hooks.shell.machine import Machine
-from pathrule_hooks.shell.syntax import Clause, Parser
 
-_MAX_DEPTH = 3
-_SHELLS = ("sh", "bash", "zsh", "dash")
-_QUOTERS = ("grep", "egrep", "rg", "ag", "echo", "printf", "cat")
-_QUOTING_VERBS = (*(("git", verb) for verb in ("commit", "tag", "grep", "log")), ("gh", "pr"))
-_WRAPPERS = (
-    *("sudo", "env", "command", "exec", "time", "nohup", "nice", "xargs", "timeout"),
-    *("if", "then", "else", "do", "while", "!", "{"),
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from pathrule_hooks.shell.machine import Machine
+
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
+_WRAPPERS = frozenset(
+    "sudo doas su env command builtin exec time nohup nice ionice timeout gtimeout stdbuf setsid "
+    "chronic unbuffer caffeinate busybox taskset flock watch trap xargs find npx bunx uvx uv "
+    "poetry pipenv pdm bundle pnpm yarn npm direnv".split()
 )
+INTERPRETERS = frozenset((*SHELLS, "eval", "source", ".", "pwsh", "powershell"))
+# A command with none of these in it is only its words, and needs no parser.
+_SYNTAX = frozenset("\0\n;&|()<>'\"`\\$#{}!")
+_KEYWORDS = ("if", "then", "else", "elif", "while", "until", "do", "for", "case", "coproc")
+_LONGEST_PLAIN = 1000
+
+
+class Stream(Frozen):
+    """As much as is known of what a command prints or is given."""
+
+    text: str = ""
+    # Files whose contents pass through unchanged.
+    files: Sequence[str] = ()
+    # Whether `text` is all of it.
+    is_whole: bool = False
+
+
+UNSEEN = Stream()
 
 
 class Command(Frozen):
-    """One simple command without its wrappers, and the folder that it runs in."""
+    """One simple command, unquoted and without its wrappers."""
 
     words: list[str]
+    # Where it runs, and where its shell is. `env -C` and the like set them apart.
     folder: str
-    inputs: list[str]
-    outputs: list[str]
-    appends: bool
-    heredoc: str | None
+    shell_folder: str
+    stdin: Stream = UNSEEN
     # The command whose output is piped into this one.
-    feeder: Command | None
+    feeder: Command | None = None
+    # Each operator, with its descriptor, and the word after it.
+    redirects: Sequence[tuple[str, str]] = ()
+    joiner: str = ";"
+    # What stood before it, outermost first: assignments, `sudo -u deploy` and so on.
+    wrappers: Sequence[list[str]] = ()
+    # Git's options before its verb, which are not in `words`.
+    global_options: Sequence[str] = ()
+    # How it was written, if `words` are a translation from another shell's language.
+    original: str = ""
 
     @property
     def program(self) -> str:
@@ -40,72 +66,28 @@ class Script(Frozen):
     cwd: str
     machine: Machine
     commands: list[Command]
+    # Each file that is redirected to, whether it is appended to, and what goes into it.
+    outputs: list[tuple[str, bool, Stream]]
+    # False when it is too long or too deeply nested to be read to its end.
+    is_complete: bool
 
 
-def parse(text: str, cwd: str, machine: Machine) -> Script:
-    return Script(text, cwd, machine, _commands(text, cwd, machine, 0))
+def parse(text: str, cwd: str, machine: Machine, *, is_powershell: bool = False) -> Script:
+    if not is_powershell and len(text) <= _LONGEST_PLAIN and _SYNTAX.isdisjoint(text):
+        command = Command(text.split(), cwd, cwd)
+        if command.words and _stands_alone(command):
+            return Script(text, cwd, machine, [command], [], True)
+    from pathrule_hooks.shell.walk import follow_script
+
+    return follow_script(text, cwd, machine, is_powershell)
 
 
-def without_quotations(script: Script) -> str:
-    """The script, less the text that it only searches for, prints, or puts in a file or message."""
-    left, feeders = script.text, [command.feeder for command in script.commands]
-    for command in script.commands:
-        is_quoting = command.program in _QUOTERS or tuple(command.words[:2]) in _QUOTING_VERBS
-        if is_quoting and (
-            command not in feeders or command.program not in ("echo", "printf", "cat")
-        ):
-            texts = [word for word in command.words if " " in word and "$(" not in word]
-            for text in filter(None, [*texts, command.heredoc]):
-                left = left.replace(text, "", 1)
-    return left
+def is_wrapper(command: Command) -> bool:
+    program, words = command.program, command.words
+    return program in _WRAPPERS or (program == "git" and len(words) > 1 and words[1][:1] == "-")
 
 
-def _commands(text: str, cwd: str, machine: Machine, depth: int) -> list[Command]:
-    commands: list[Command] = []
-    made: dict[Clause | None, Command] = {}
-    # For each subshell, the folders that it has been in. A `cd` never leaves its subshell.
-    visited: dict[tuple[int, ...], list[str]] = {(): [cwd]}
-    for clause in Parser(text).clauses():
-        words, within = clause.words, clause.subshells
-        while words and _is_prefix(words[0]):
-            del words[0]
-        outer = next(within[:at] for at in range(len(within), -1, -1) if within[:at] in visited)
-        folders = visited.setdefault(within, visited[outer][:])
-        command = made[clause] = Command(
-            words=words,
-            folder=folders[-1],
-            inputs=clause.inputs,
-            outputs=clause.outputs,
-            appends=clause.appends,
-            heredoc=clause.heredoc,
-            feeder=made.get(clause.feeder),
-        )
-        commands.append(command)
-        if command.program in ("cd", "pushd", "popd"):
-            folders.append(_destination(command, folders, machine))
-        inner = [_script_run_by(command)] if command.program in _SHELLS else clause.substitutions
-        for script in inner if depth < _MAX_DEPTH else ():
-            commands += _commands(script, command.folder, machine, depth + 1)
-    return commands
-
-
-def _destination(command: Command, folders: list[str], machine: Machine) -> str:
-    target = machine.expand(command.words[-1] if command.words[1:] else "~")
-    if command.program == "popd" or target == "-":
-        return folders[-2:][0]
-    # Where a variable leads is unknown, but it is not known to be in the workspace.
-    return "/" if "$" in target else posixpath.normpath(posixpath.join(folders[-1], target))
-
-
-def _script_run_by(shell: Command) -> str:
-    words = shell.words
-    flags = [at for at, word in enumerate(words[:-1]) if word[:1] == "-" and "c" in word]
-    return words[flags[0] + 1] if flags else shell.heredoc or ""
-
-
-def _is_prefix(word: str) -> bool:
-    """An assignment, a program that only runs another, or such a program's option."""
-    is_assignment = "=" in word and word.partition("=")[0].isidentifier()
-    return (
-        is_assignment or word in _WRAPPERS or word.startswith("-") or word.rstrip("smh").isdigit()
-    )
+def _stands_alone(command: Command) -> bool:
+    first = command.words[0]
+    runs_more = is_wrapper(command) or command.program in INTERPRETERS
+    return not (runs_more or "=" in first or first in _KEYWORDS)

@@ -1,91 +1,52 @@
-"""The files that a shell command plainly writes or deletes. A program can always hide more."""
+"""The files that a script plainly writes or deletes. A program can always hide more."""
 
 from __future__ import annotations
 
-import posixpath
-
 from pathrule_hooks.shell.changes import Change
-from pathrule_hooks.shell.machine import Machine
-from pathrule_hooks.shell.script import Command, Script
+from pathrule_hooks.shell.machine import UNKNOWN
 
-_DELETERS = ("rm", "rmdir", "unlink", "shred", "trash")
-_COPIERS = ("cp", "mv", "ln", "install", "rsync")
-_WRITERS = ("tee", "touch", "truncate")
-_IN_PLACE_EDITORS = ("sed", "perl", "ruby")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.shell.script import Command, Script, Stream
+    from pathrule_hooks.shell.tree import Allowance
 
+STEPS_FOR_A_PATH = 10
 
-def changes_in(script: Script) -> list[Change]:
-    changes: list[Change] = []
-    machine = script.machine
-    for command in script.commands:
-        old = "" if command.appends or "-a" in command.words else None
-        outputs = command.outputs + (_names(command.words) if command.program in _WRITERS else [])
-        changes += [
-            Change(_path(machine, command, word), old, _text_of(command)) for word in outputs
-        ]
-        changes += _operations(machine, command)
-    # A path with a variable in it could be anywhere.
-    return [c for c in changes if not c.path.startswith("/dev/") and "/$" not in c.path]
+_WRITING_PROGRAMS = frozenset(
+    "rm rmdir unlink shred trash rimraf find cp mv ln install rsync tee sponge touch truncate dd "
+    "sed gsed perl ruby awk gawk patch curl wget sort tar unzip".split()
+)
+_WRITING_GIT_VERBS = (["rm"], ["mv"], ["apply"], ["checkout"], ["restore"])
 
 
-def _operations(machine: Machine, command: Command) -> list[Change]:
-    words = command.words
-    if command.program == "git" and "--cached" not in words:
-        words = words[3:] if words[1:3] == ["-C", "."] else words[1:]
-        words = words if words[:1] in (["rm"], ["mv"]) else []
-    program, names = words[0].rpartition("/")[2] if words else "", _names(words)
-    if program in _DELETERS:
-        return [Change(_path(machine, command, name), None, None) for name in names]
-    if program == "find" and "-delete" in words and "-name" not in words:
-        return [Change(_path(machine, command, name), None, None) for name in names[:1]]
-    if program in _COPIERS and len(names) > 1:
-        target = names.pop(0 if "-t" in words[:2] else -1)
-        return _copies(
-            machine, command, names, _path(machine, command, target), is_move=program == "mv"
-        )
-    if program in _IN_PLACE_EDITORS and any(map(_asks_in_place, words)):
-        files = [
-            name
-            for name in names[1:]
-            if "*" in name or machine.exists(_path(machine, command, name))
-        ]
-        return [Change(_path(machine, command, name), *_substitution(names[0])) for name in files]
-    return []
+def changes_in(script: Script, allowance: Allowance) -> list[Change]:
+    """With absolute paths. It stops short when the allowance is spent."""
+    changes = [
+        change
+        for path, appends, stream in script.outputs
+        if allowance.spend(STEPS_FOR_A_PATH * (1 + len(stream.files)))
+        for change in changes_from(stream, path, appends)
+    ]
+    if commands := [command for command in script.commands if _may_write(command)]:
+        from pathrule_hooks.shell.operations import Operations
 
-
-def _copies(
-    machine: Machine, command: Command, sources: list[str], target: str, is_move: bool
-) -> list[Change]:
-    changes = []
-    for source in (_path(machine, command, word) for word in sources):
-        inside = f"{target}/{posixpath.basename(source)}"
-        changes.append(
-            Change(inside if machine.is_folder(target) else target, "", "", origin=source)
-        )
-        changes += [Change(source, None, None)] if is_move else []
+        operations = Operations(script, allowance)
+        changes += [change for command in commands for change in operations.of(command)]
     return changes
 
 
-def _substitution(expression: str) -> tuple[str, str]:
-    """What `s/old/new/` takes out and puts in."""
-    parts = expression.split(expression[1]) if expression[:1] == "s" and expression[1:] else []
-    return (parts[1].replace("\\", ""), parts[2].replace("\\", "")) if parts[3:] else ("", "")
+def changes_from(stream: Stream, path: str, appends: bool) -> list[Change]:
+    """What sending this output to a file does to it."""
+    copies = [Change(path, "", "", origin=file) for file in stream.files]
+    return [Change(path, "" if appends else None, stream.text.replace(UNKNOWN, "")), *copies]
 
 
-def _asks_in_place(word: str) -> bool:
-    is_cluster = word[:1] == "-" and word[1:].lstrip("pnElrsz0").startswith("i")
-    return is_cluster or word.startswith("--in-place")
-
-
-def _text_of(command: Command) -> str:
-    if command.program in ("cat", "tee"):
-        return command.heredoc or (_text_of(command.feeder) if command.feeder else "")
-    return " ".join(command.words[1:]) if command.program in ("echo", "printf") else ""
-
-
-def _names(words: list[str]) -> list[str]:
-    return [word for word in words[1:] if not word.startswith("-")]
-
-
-def _path(machine: Machine, command: Command, word: str) -> str:
-    return posixpath.normpath(posixpath.join(command.folder, machine.expand(word)))
+def _may_write(command: Command) -> bool:
+    program, words = command.program, command.words
+    if program == "git":
+        return words[1:2] in _WRITING_GIT_VERBS
+    if program in ("sed", "gsed", "awk", "gawk", "sort", "find"):
+        # These mostly read, and most calls should not pay for a closer look.
+        letter = {"sort": "o", "find": "delete"}.get(program, "i")
+        return any(word[:1] == "-" and letter in word for word in words)
+    return program in _WRITING_PROGRAMS

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.clients.calls import ToolCall, shell_call
+from pathrule_hooks.clients.calls import ToolCall, other_call, shell_call
 from pathrule_hooks.clients.event import Event, text_at
-from pathrule_hooks.shell.changes import Change
-from pathrule_hooks.shell.machine import usable_path
+from pathrule_hooks.shell.machine import UNKNOWN, usable_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathrule_hooks.shell.changes import Change
     from pathrule_hooks.shell.script import Script
 
 _ADD, _UPDATE, _DELETE, _MOVE = "Add File", "Update File", "Delete File", "Move to"
 
 
 def read_call(event: Event) -> ToolCall:
-    tool = text_at(event.payload, "tool_name")
-    command = text_at(event.payload.get("tool_input"), "command")
+    tool, given = text_at(event.payload, "tool_name"), event.payload.get("tool_input")
+    command = text_at(given, "command")
+    if tool == "apply_patch":
+        return ToolCall(event.cwd, changes=read_patch(command))
     if tool != "Bash":
-        return ToolCall(event.cwd, changes=read_patch(command) if tool == "apply_patch" else ())
+        return other_call(tool, given, event.cwd)
     call = shell_call(command, event.cwd)
     has_patch = "*** End Patch" in command
     return call.replace(changes=_patches_in(call.script)) if call.script and has_patch else call
@@ -26,6 +28,8 @@ def read_call(event: Event) -> ToolCall:
 
 def read_patch(patch: str) -> list[Change]:
     """A change for every file of an `apply_patch`. A move is a deletion and a change."""
+    from pathrule_hooks.shell.changes import Change
+
     changes: list[Change] = []
     sections: list[tuple[str, str, list[str]]] = []
     for line in patch.split("\n"):
@@ -51,7 +55,7 @@ def _patches_in(script: Script) -> list[Change]:
         change.seen_from(command.folder)
         for command in script.commands
         if command.program == "apply_patch"
-        for change in read_patch(command.heredoc or command.words[-1])
+        for change in read_patch((command.stdin.text or command.words[-1]).replace(UNKNOWN, ""))
     ]
 
 

@@ -1,0 +1,31 @@
+"""Making a rulebook: from the index if that matches the files, and never by waiting for one."""
+
+from __future__ import annotations
+
+from pathrule_hooks.guard.gaps import gaps_in
+from pathrule_hooks.guard.rulebook import Ban, Rule, Rulebook
+from pathrule_hooks.index.fresh import open_if_current
+from pathrule_hooks.index.reader import Index, IndexDamaged
+from pathrule_hooks.index.scan import Scan
+
+
+def load(scan: Scan, root: str) -> Rulebook:
+    if (index := open_if_current(scan)) is not None:
+        try:
+            return from_index(index, root)
+        except IndexDamaged:
+            pass
+        finally:
+            index.close()
+    from pathrule_hooks.guard.rule_files import from_files
+
+    return from_files(scan, root)
+
+
+def from_index(index: Index, root: str) -> Rulebook:
+    rules = []
+    for rule in index.guarded_rules():
+        bans = [Ban(ban.type, ban.pattern, ban.message) for ban in rule.bans]
+        rules.append(Rule(rule.key, rule.title, rule.is_strict, rule.scope, bans))
+    gaps = gaps_in(index.problems, root)
+    return Rulebook(index.enabled, index.protect_knowledge, index.require_approval, rules, gaps)
