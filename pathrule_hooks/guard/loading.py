@@ -7,10 +7,11 @@ from pathrule_hooks.guard.rulebook import Ban, Rule, Rulebook
 from pathrule_hooks.index.fresh import open_if_current
 from pathrule_hooks.index.reader import Index, IndexDamaged
 from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.knowledge.sources.source import Listing
 
 
-def load(scan: Scan, root: str) -> Rulebook:
-    if (index := open_if_current(scan)) is not None:
+def load(files: Listing, root: str) -> Rulebook:
+    if (index := open_if_current(Scan(root))) is not None:
         try:
             return from_index(index, root)
         except IndexDamaged:
@@ -19,7 +20,7 @@ def load(scan: Scan, root: str) -> Rulebook:
             index.close()
     from pathrule_hooks.guard.rule_files import from_files
 
-    return from_files(scan, root)
+    return from_files(files, root)
 
 
 def from_index(index: Index, root: str) -> Rulebook:

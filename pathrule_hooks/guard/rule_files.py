@@ -6,18 +6,17 @@ import time
 
 from pathrule_hooks.guard.gaps import Gap, gaps_in, may_be_strict, may_constrain, words_in
 from pathrule_hooks.guard.rulebook import Ban, Rule, Rulebook
-from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import Item, skipped_problems, try_load
 from pathrule_hooks.knowledge.kinds import HOME, RULE
 from pathrule_hooks.knowledge.scope import Scope
-from pathrule_hooks.knowledge.sources.source import KnowledgeFile
+from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Listing
 
 # Of CPU time. A busy machine must still finish within the time that a client gives a hook.
 _SECONDS = 3.0
 
 
-def from_files(scan: Scan, root: str) -> Rulebook:
+def from_files(scan: Listing, root: str) -> Rulebook:
     config, rules, gaps = load_config(scan), [], []
     problems = skipped_problems(scan)
     strict, advisory = _candidates(scan) if config.enabled else ([], [])
@@ -37,7 +36,7 @@ def from_files(scan: Scan, root: str) -> Rulebook:
     return Rulebook(config.enabled, config.protect_knowledge, approvals, rules, gaps)
 
 
-def _candidates(scan: Scan) -> tuple[list[KnowledgeFile], list[KnowledgeFile]]:
+def _candidates(scan: Listing) -> tuple[list[KnowledgeFile], list[KnowledgeFile]]:
     """The rules that may have constraints. Searching a file is far quicker than parsing it."""
     strict: list[KnowledgeFile] = []
     advisory: list[KnowledgeFile] = []

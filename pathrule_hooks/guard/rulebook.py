@@ -10,8 +10,8 @@ import marshal
 from pathrule_hooks import __version__, folders
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
-from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.scope import Scope
+from pathrule_hooks.knowledge.sources.homes import own_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,15 +45,16 @@ class Rulebook(Frozen):
 
 
 def rulebook_for(root: str) -> Rulebook:
-    scan = Scan(root)
-    signature = f"{_FORMAT}:{scan.signature()}"
+    # No other source can carry constraints. One that comes to must be listed here too.
+    files = own_files(root)
+    signature = f"{_FORMAT}:{files.signature()}"
     # Beside the indexes, so that it is pruned with them.
     path = f"{folders.current().cache}/indexes/{fingerprint(root)}.rulebook"
     book = _saved(path, signature)
     if book is None:
         from pathrule_hooks.guard.loading import load
 
-        book = load(scan, root)
+        book = load(files, root)
         # A fault may pass with no change to any file, so a book that has one is never kept.
         if not book.gaps:
             _save(path, signature, book)
