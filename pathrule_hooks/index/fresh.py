@@ -171,9 +171,10 @@ def open_if_current(scan: Scan) -> Index | None:
     lock = Lock(f"{_path(scan)}.lock")
     try:
         if lock.try_acquire():
+            from pathrule_hooks.fast.children import start_detached
+
             os.utime(lock.path)
-            if os.fork() == 0:
-                _build_and_exit(scan, signature)
+            start_detached(lambda: _build(scan, signature))
     except OSError:
         pass  # the next delivery builds one in memory
     finally:

@@ -29,6 +29,8 @@ class Constraint:
     status: str = "active"
     line: int = 0
     status_line: int = 0
+    # A list's expressions. Each has its own flags and groups, so `pattern` only shows them.
+    entries: tuple[str, ...] = ()
 
     @property
     def explanation(self) -> str:
@@ -68,12 +70,17 @@ def validate(constraint: Constraint) -> None:
     if constraint.type == "forbid_path":
         values.clean_paths([constraint.pattern])
         return
+    for pattern in constraint.entries or (constraint.pattern,):
+        _compile(pattern)
+
+
+def _compile(pattern: str) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            re.compile(constraint.pattern)
+            re.compile(pattern)
     except (re.error, RecursionError, OverflowError, ValueError) as error:
         raise PathruleError(
-            f"`{constraint.pattern[:200]}` is not a regular expression ({str(error)[:200]})",
+            f"`{pattern[:200]}` is not a regular expression ({str(error)[:200]})",
             "Put a backslash before each of ( ) [ ] * + ? that you mean literally.",
         ) from None
 
@@ -103,7 +110,13 @@ def _read(record: list[Field], braces: BraceAllowance) -> Constraint:
         raise PathruleError("its status is indented too far", "Line it up with its other keys.")
     forbidden, status = chosen[0], fields.get("status")
     is_path = forbidden.key == "forbidpath"
-    pattern = ", ".join(values.as_paths(forbidden, braces)) if is_path else _expression(forbidden)
+    entries = () if is_path else _entries(forbidden)
+    if is_path:
+        pattern = ", ".join(values.as_paths(forbidden, braces))
+    elif entries is None:
+        pattern = values.as_pattern(forbidden)
+    else:
+        pattern = "|".join(f"(?:{entry})" for entry in entries)
     return Constraint(
         type=_TYPE_OF_KEY[forbidden.key],
         pattern=pattern,
@@ -111,14 +124,15 @@ def _read(record: list[Field], braces: BraceAllowance) -> Constraint:
         status=values.as_word(status) if status else "active",
         line=record[0].line,
         status_line=status.line if status else 0,
+        entries=entries or (),
     )
 
 
-def _expression(field: Field) -> str:
+def _entries(field: Field) -> tuple[str, ...] | None:
     """A list of patterns forbids each. Unquoted, `[abc]` could be a list or a set of letters."""
     is_bulleted = not field.inline and any(text.lstrip()[:2] == "- " for _, text in field.nested)
     if is_bulleted or re.match(r"""\[\s*["']|\[(?=[^\]]*, )[^\]]*+\]$""", field.inline):
-        return "|".join(f"(?:{entry})" for entry in values.as_list(field, prose=True))
+        return tuple(values.as_list(field, prose=True))
     if re.fullmatch(r"\[[^\]]*\]", field.inline):
         raise PathruleError(f"`{field.inline}` could be a list or a pattern", "Put it in quotes.")
-    return values.as_pattern(field)
+    return None

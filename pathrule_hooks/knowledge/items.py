@@ -1,7 +1,7 @@
 """One knowledge item, read from its file."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pathrule_hooks.knowledge.constraints import Constraint, read_constraints
 from pathrule_hooks.knowledge.front_matter import foreign, syntax, values
@@ -54,7 +54,13 @@ class Item:
 
     @property
     def active_constraints(self) -> list[Constraint]:
-        return [found for found in self.constraints if found.status == "active"]
+        """One for each pattern of a list."""
+        return [
+            replace(found, pattern=pattern, entries=())
+            for found in self.constraints
+            if found.status == "active"
+            for pattern in found.entries or (found.pattern,)
+        ]
 
 
 def load_all(scan: Listing) -> tuple[list[Item], list[Problem]]:
