@@ -1,4 +1,4 @@
-"""Asking git about a checkout. Hooks never do."""
+"""Asking git about a checkout. A hook does so only to find new sources."""
 
 import os
 import shlex

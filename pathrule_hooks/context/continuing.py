@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from zlib import crc32
+
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.ledger.ledger import Ledger
-from pathrule_hooks.selection.model import Task
+from pathrule_hooks.selection.model import PROMPT, Query, Task
+from pathrule_hooks.selection.shortlist import Shortlist
 
 
 def continued(task: Task, prompt: str, index: Index, ledger: Ledger, *, is_home: bool) -> Task:
@@ -18,7 +21,26 @@ def continued(task: Task, prompt: str, index: Index, ledger: Ledger, *, is_home:
     may_differ = index.is_current and is_home and ledger.state.compared_with != index.signature
     if may_differ and ledger.state.deliveries:
         _follow_renames(index, ledger)
-    return task.replace(earlier=ledger.carryover(task, follows_up), look_for_changes=may_differ)
+    earlier = ledger.carryover(task, follows_up)
+    if not index.is_current and task.query.words:
+        ledger.defer([" ".join(map(_checksum, word)) for word in task.query.words])
+    elif index.is_current and ledger.state.unserved:
+        earlier = earlier.replace(in_use=[*earlier.in_use, *_missed(task, index, ledger)])
+        ledger.defer(())
+    return task.replace(earlier=earlier, look_for_changes=may_differ)
+
+
+def _missed(task: Task, index: Index, ledger: Ledger) -> list[str]:
+    """The keys that an earlier prompt matches, now that all can be searched."""
+    terms = {_checksum(term): term for term in index.terms()}
+    words = [tuple(terms.get(mark, "") for mark in word.split()) for word in ledger.state.unserved]
+    shortlist = Shortlist(index, Task(PROMPT, task.focus, Query(words)), ledger.delivered())
+    return [entry.key for entry in shortlist.relevant]
+
+
+def _checksum(term: str) -> str:
+    """Enough to pick one of a workspace's words, and far too little to spell any other."""
+    return f"{crc32(term.encode('utf-8', 'replace')) & 0xFFFFFF:x}"
 
 
 def _follow_renames(index: Index, ledger: Ledger) -> None:

@@ -6,7 +6,8 @@ import os
 
 from pathrule_hooks.clients.calls import ToolCall
 from pathrule_hooks.clients.event import Answer
-from pathrule_hooks.guard.rulebook import Rule, Rulebook, rulebook_for
+from pathrule_hooks.guard.rulebook import Rulebook, rulebook_for
+from pathrule_hooks.knowledge.guarded import GuardedRule
 from pathrule_hooks.knowledge.scope import segments_of
 from pathrule_hooks.knowledge.workspace import root_for
 
@@ -137,8 +138,8 @@ def _bypass(script: Script | None, targets: dict[Change, str], root: str, book: 
 
 
 def _on_commands(
-    rules: list[Rule], script: Script | None, root: str
-) -> tuple[list[Rule], Places | None]:
+    rules: list[GuardedRule], script: Script | None, root: str
+) -> tuple[list[GuardedRule], Places | None]:
     """The rules that forbid a command in some place that the script runs in or names."""
     rules = [rule for rule in rules if any(ban.type == "forbid_command" for ban in rule.bans)]
     if not rules or not script:
@@ -163,7 +164,7 @@ def _written(targets: dict[Change, str], root: str) -> list[tuple[str, Change]]:
     return written
 
 
-def _on_files(rules: list[Rule], written: list[tuple[str, Change]]) -> list[Rule]:
+def _on_files(rules: list[GuardedRule], written: list[tuple[str, Change]]) -> list[GuardedRule]:
     paths = {segments_of(path) for path, _ in written}
     # A whole folder may be deleted, moved or copied.
     folders = {segments_of(path) for path, change in written if change.new is None or change.origin}

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.git import git, git_fields
 from pathrule_hooks.guard.loading import from_index
-from pathrule_hooks.guard.rulebook import Rule
 from pathrule_hooks.guard.violations import Earlier, Subject, judge
 from pathrule_hooks.index.reader import Index
+from pathrule_hooks.knowledge.guarded import GuardedRule
 from pathrule_hooks.knowledge.kinds import HOME
 from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.scope import segments_of
@@ -96,7 +96,7 @@ def _blob(mode: str, name: str) -> str:
 
 
 def _subjects(
-    root: str, changed: dict[str, list[_Entry]], rules: list[Rule], is_staged: bool
+    root: str, changed: dict[str, list[_Entry]], rules: list[GuardedRule], is_staged: bool
 ) -> list[Subject]:
     scopes = [rule.scope for rule in rules if any(ban.type == "forbid_text" for ban in rule.bans)]
     read = {

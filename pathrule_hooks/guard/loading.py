@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathrule_hooks.guard.gaps import gaps_in
-from pathrule_hooks.guard.rulebook import Ban, Rule, Rulebook
+from pathrule_hooks.guard.rulebook import Rulebook
 from pathrule_hooks.index.fresh import open_if_current
 from pathrule_hooks.index.reader import Index, IndexDamaged
 from pathrule_hooks.index.scan import Scan
@@ -24,9 +24,6 @@ def load(files: Listing, root: str) -> Rulebook:
 
 
 def from_index(index: Index, root: str) -> Rulebook:
-    rules = []
-    for rule in index.guarded_rules():
-        bans = [Ban(ban.type, ban.pattern, ban.message) for ban in rule.bans]
-        rules.append(Rule(rule.key, rule.title, rule.is_strict, rule.scope, bans))
+    rules = index.guarded_rules()
     gaps = gaps_in(index.problems, root)
     return Rulebook(index.enabled, index.protect_knowledge, index.require_approval, rules, gaps)

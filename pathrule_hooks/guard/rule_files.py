@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 
 from pathrule_hooks.guard.gaps import Gap, gaps_in, may_be_strict, may_constrain, words_in
-from pathrule_hooks.guard.rulebook import Ban, Rule, Rulebook
+from pathrule_hooks.guard.rulebook import Rulebook
 from pathrule_hooks.knowledge.config import load_config
+from pathrule_hooks.knowledge.guarded import Ban, GuardedRule
 from pathrule_hooks.knowledge.items import Item, skipped_problems, try_load
 from pathrule_hooks.knowledge.kinds import HOME, RULE
 from pathrule_hooks.knowledge.scope import Scope
@@ -47,6 +48,6 @@ def _candidates(scan: Listing) -> tuple[list[KnowledgeFile], list[KnowledgeFile]
     return strict, advisory
 
 
-def _guarded(item: Item) -> Rule:
+def _guarded(item: Item) -> GuardedRule:
     bans = [Ban(one.type, one.pattern, one.explanation) for one in item.active_constraints]
-    return Rule(item.key, item.title, item.strict, Scope.of(item.paths), bans)
+    return GuardedRule(item.key, item.title, item.strict, Scope.of(item.paths), bans)

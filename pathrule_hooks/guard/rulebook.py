@@ -10,6 +10,7 @@ import marshal
 from pathrule_hooks import __version__, folders
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
+from pathrule_hooks.knowledge.guarded import Ban, GuardedRule
 from pathrule_hooks.knowledge.scope import Scope
 from pathrule_hooks.knowledge.sources.homes import own_files
 
@@ -20,27 +21,11 @@ if TYPE_CHECKING:
 _FORMAT = f"1/{__version__}"
 
 
-class Ban(Frozen):
-    """One active constraint."""
-
-    type: str
-    pattern: str
-    message: str
-
-
-class Rule(Frozen):
-    key: str
-    title: str
-    is_strict: bool
-    scope: Scope
-    bans: list[Ban]
-
-
 class Rulebook(Frozen):
     enabled: bool
     protect_knowledge: bool
     require_approval: list[str]
-    rules: list[Rule]
+    rules: list[GuardedRule]
     gaps: list[Gap]
 
 
@@ -66,7 +51,7 @@ def _saved(path: str, signature: str) -> Rulebook | None:
         with open(path, "rb", buffering=0) as stream:
             saved_for, enabled, protects, approvals, stored = marshal.loads(stream.read())
         rules = [
-            Rule(key, title, is_strict, Scope(*patterns), [Ban(*ban) for ban in bans])
+            GuardedRule(key, title, is_strict, Scope(*patterns), [Ban(*ban) for ban in bans])
             for key, title, is_strict, patterns, bans in stored
         ]
     except (OSError, EOFError, ValueError, TypeError):

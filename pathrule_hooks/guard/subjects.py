@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from pathrule_hooks.guard.places import Places
-    from pathrule_hooks.guard.rulebook import Rule
+    from pathrule_hooks.knowledge.guarded import GuardedRule
     from pathrule_hooks.knowledge.scope import Scope
     from pathrule_hooks.shell.changes import Change
     from pathrule_hooks.shell.script import Script
@@ -32,7 +32,7 @@ class Reading:
         self.is_cut_short = False
         self._root = root
         self._deadline = time.process_time() + _READING_SECONDS
-        self._rules: dict[str, Rule] = {}
+        self._rules: dict[str, GuardedRule] = {}
         self._subjects: list[Subject] = []
         self._size = 0
         self._on_text: list[Scope] = []
@@ -41,7 +41,7 @@ class Reading:
         # What each file holds after the call's edits so far.
         self._texts: dict[str, str] = {}
 
-    def add_changes(self, written: list[tuple[str, Change]], rules: list[Rule]) -> None:
+    def add_changes(self, written: list[tuple[str, Change]], rules: list[GuardedRule]) -> None:
         bans = [(rule.scope, ban) for rule in rules for ban in rule.bans]
         self._on_text = [scope for scope, ban in bans if ban.type == "forbid_text"]
         self._on_paths = [
@@ -51,13 +51,13 @@ class Reading:
         ]
         self._add(self._of_changes(written), rules)
 
-    def add_script(self, script: Script, places: Places, rules: list[Rule]) -> None:
+    def add_script(self, script: Script, places: Places, rules: list[GuardedRule]) -> None:
         self._add(self._of_script(script, places), rules)
 
     def judge(self) -> Verdict:
         return judge(list(self._rules.values()), self._subjects, _MATCHING_SECONDS)
 
-    def _add(self, subjects: Iterator[Subject], rules: list[Rule]) -> None:
+    def _add(self, subjects: Iterator[Subject], rules: list[GuardedRule]) -> None:
         self._rules |= {rule.key: rule for rule in rules}
         for subject in subjects if rules else ():
             self._subjects.append(subject)

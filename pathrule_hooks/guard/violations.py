@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from pathrule_hooks.guard.rulebook import Ban, Rule
+    from pathrule_hooks.knowledge.guarded import Ban, GuardedRule
 
 _SHOWN = 400
 
@@ -49,7 +49,7 @@ class Subject(Frozen):
 
 
 class Violation(Frozen):
-    rule: Rule
+    rule: GuardedRule
     message: str
     # Empty for a command.
     path: str
@@ -78,10 +78,10 @@ class Verdict(Frozen):
     unchecked: list[str]
 
 
-def judge(rules: list[Rule], subjects: list[Subject], seconds: float) -> Verdict:
+def judge(rules: list[GuardedRule], subjects: list[Subject], seconds: float) -> Verdict:
     violations: list[Violation] = []
     unchecked: list[str] = []
-    searches: list[tuple[Rule, str, list[Subject], Search]] = []
+    searches: list[tuple[GuardedRule, str, list[Subject], Search]] = []
     segments = {path: segments_of(path) for subject in subjects for path in subject.paths}
     # Strict rules first, in case time runs out.
     for rule in sorted(rules, key=lambda rule: not rule.is_strict):

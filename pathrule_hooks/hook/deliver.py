@@ -40,8 +40,6 @@ if TYPE_CHECKING:
     from pathrule_hooks.clients.client import Client
 
 TURNED_OFF = "a config.toml says `enabled = false`"
-
-
 _TELLING_EVENTS = (events.SESSION_START, events.PROMPT)
 
 
@@ -67,6 +65,7 @@ class Courier:
         self._size = carrier.output_bytes or client.output_bytes
         self._call = client.read_call(event) if self._occasion == TOOL else None
         self._touched = self._call.touched_paths() if self._call else []
+        self._has_looked = False
         self._start = store.start() or event.start or event.cwd
 
     def deliver(self, root: str) -> str:
@@ -88,7 +87,10 @@ class Courier:
         def work(index: Index) -> str:
             if not index.enabled:
                 return TURNED_OFF
-            with OpenLedger(store, event.agent) as ledger:
+            opening = OpenLedger(store, event.agent, seconds=self._relay.patience)
+            with opening as ledger:
+                if not (opening.may_save or self._relay.is_first_registered):
+                    return "the first hook answers this event"
                 if self._relay.is_further(ledger):
                     return self._carry_on(index, ledger)
                 if event.name == events.SUBAGENT_START and not ledger.is_new:
@@ -118,7 +120,8 @@ class Courier:
         )
         # Which paths a prompt names is known only with an index at hand.
         named = [focus.path for focus in task.focus if focus.origin == FRESH] if is_prompt else []
-        if named and scan.look_near(named):
+        if named and not self._has_looked and scan.look_near(named):
+            self._has_looked = True
             raise _NewSources
         return task
 

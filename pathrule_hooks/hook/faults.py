@@ -1,11 +1,15 @@
 """A hook's own faults: one line on stderr, and the detail in a log of capped size."""
 
+import contextlib
 import os
 import time
 import traceback
 
 from pathrule_hooks import folders
+from pathrule_hooks.clients.client import Client
+from pathrule_hooks.clients.event import BEFORE_TOOL, Answer, common_event
 from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.hook import output
 
 _MAX_LOG_BYTES = 256 * 1024
 
@@ -14,9 +18,26 @@ def log_path() -> str:
     return f"{folders.current().state}/faults.log"
 
 
+def tell(client: Client, event_name: str, error: Exception) -> None:
+    """Clients show nobody a hook's stderr, so the person is told in the answer."""
+    if not event_name or output.has_answered():
+        return
+    is_call = event_name == BEFORE_TOOL
+    lost = "this call was not checked against the rules" if is_call else "a hook could not finish"
+    notice = f"Pathrule: {lost}: {_one_line(error)} (details: {log_path()})"
+    context = f"Pathrule: {lost}. Keep to them yourself." if is_call else ""
+    with contextlib.suppress(OSError):
+        output.say(client, common_event({"hook_event_name": event_name}), Answer(context, notice))
+
+
+def _one_line(error: Exception) -> str:
+    text = str(error) if isinstance(error, PathruleError) else f"{type(error).__name__}: {error}"
+    return " ".join(text.split())[:400]
+
+
 def report(error: Exception) -> None:
     known = isinstance(error, PathruleError)
-    line = " ".join((str(error) if known else f"{type(error).__name__}: {error}").split())[:400]
+    line = _one_line(error)
     # Frames only: no values, no environment.
     frames = "" if known else "".join(traceback.format_tb(error.__traceback__))
     try:

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 MAX_PAYLOAD_BYTES = 32 * 1024 * 1024
 
 
+class _NoPayload(PathruleError):
+    """No client sent this, so there is nobody to answer."""
+
+
 def main(event_name: str) -> NoReturn:
     """Serve one event and exit 0 whatever happens, since any other code can block the person."""
     arguments = sys.argv[1:]
@@ -49,9 +53,11 @@ def serve(
         client = client_for(client_name, payload)
         return _answer(client, client.read_event(payload), carrier_in(list(options)), dry_run)
     except Exception as error:
-        from pathrule_hooks.hook.faults import report
+        from pathrule_hooks.hook.faults import report, tell
 
         report(error)
+        if not isinstance(error, _NoPayload) and not carrier_in(list(options)).number:
+            tell(client_for(client_name, {}), event_name, error)
         return ""
 
 
@@ -62,11 +68,11 @@ def is_disabled() -> bool:
 def _read_payload() -> json.Json:
     data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
     if len(data) > MAX_PAYLOAD_BYTES:
-        raise PathruleError("the payload is larger than 32 MiB, so nothing was delivered")
+        raise PathruleError("the payload is larger than 32 MiB", "Split it into smaller calls.")
     try:
         return json.loads(data)
     except ValueError:
-        raise PathruleError(
+        raise _NoPayload(
             "standard input is not a JSON object", "Pipe in a hook payload, such as a sample."
         ) from None
 

@@ -30,12 +30,17 @@ class Relay:
         self._mark = fingerprint(f"{event.name} {event.source} {event.turn} {call} {event.prompt}")
         self.is_first_registered = carrier.number == 0
         self.has_others = carrier.count > 1
+        # Seconds to wait for the ledger. Giving up on a sibling would mean repeating it.
+        self.patience = 3.0 if carrier.number or (self.has_others and occasion != TOOL) else 1.0
 
     def is_needless(self) -> bool:
-        """Without a ledger to share, further hooks could only repeat the first."""
+        """Whether a further hook can tell, before it opens anything, that nothing is left."""
         if self._occasion == MORE:
             return not self._store.has_flag(self._overflow_flag)
-        return not self.is_first_registered and not self._store.is_writable()
+        if self.is_first_registered:
+            return False
+        ledger = Ledger(self._store.load(self._event.agent))
+        return self.is_further(ledger) and not ledger.state.handover.rules
 
     def is_further(self, ledger: Ledger) -> bool:
         return self._occasion == MORE or ledger.is_served(self._mark, self._carrier.number)

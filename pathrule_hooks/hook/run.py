@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.clients.event import BEFORE_COMPACT, BEFORE_TOOL, STOP, Answer, Carrier, Event
+from pathrule_hooks.hook import output
 from pathrule_hooks.knowledge.workspace import root_for
 from pathrule_hooks.ledger.opening import OpenLedger
 from pathrule_hooks.ledger.reconcile import reconcile
@@ -19,17 +20,7 @@ def run(client: Client, event: Event, carrier: Carrier, home_root: str, store: S
     """Print the event's answer, or return why there is none."""
 
     def say(answer: Answer) -> None:
-        # `pathrule hook`, run by hand, shows a person what is meant for the model too.
-        is_by_hand = bool(answer.context) and os.isatty(1)
-        if answer.notice or answer.denial or is_by_hand:
-            from pathrule_hooks.fast.visible import visible
-
-            answer = answer.replace(
-                context=visible(answer.context) if is_by_hand else answer.context,
-                notice=visible(answer.notice),
-                denial=visible(answer.denial),
-            )
-        _print(client.envelope(event, answer))
+        output.say(client, event, answer)
 
     root = root_for(event.cwd, home_root)
     if event.name not in (BEFORE_TOOL, BEFORE_COMPACT, STOP):
@@ -48,10 +39,3 @@ def run(client: Client, event: Event, carrier: Carrier, home_root: str, store: S
         with OpenLedger(store, event.agent, must_save=event.name == BEFORE_COMPACT) as ledger:
             reconcile(ledger, client, event, store)
     return silence
-
-
-def _print(text: str) -> None:
-    """UTF-8 whatever the locale, and out of the process before anything is recorded."""
-    data = f"{text}\n".encode("utf-8", "replace") if text else b""
-    while data:
-        data = data[os.write(1, data) :]

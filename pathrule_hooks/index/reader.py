@@ -9,6 +9,7 @@ from pathrule_hooks import __version__, folders
 from pathrule_hooks.fast import sqlite
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
+from pathrule_hooks.knowledge.guarded import Ban, GuardedRule
 from pathrule_hooks.knowledge.kinds import KINDS, RULE
 from pathrule_hooks.knowledge.passage import Passage
 from pathrule_hooks.knowledge.scope import Scope, Segments
@@ -28,22 +29,6 @@ _KEYS_PER_QUERY = 500
 
 class IndexDamaged(Exception):
     """The cache cannot be trusted, and has to be built again."""
-
-
-class Ban(Frozen):
-    """One active constraint."""
-
-    type: str
-    pattern: str
-    message: str
-
-
-class GuardedRule(Frozen):
-    key: str
-    title: str
-    is_strict: bool
-    scope: Scope
-    bans: list[Ban]
 
 
 class PackageRule(Frozen):
@@ -198,6 +183,9 @@ class Index(Knowledge):
         """Every item that may be served, with its full title."""
         rows = self.rows("SELECT id, key, title FROM entries ORDER BY id")
         return [Listed(*row) for row in rows if row[0] not in self.hidden]
+
+    def terms(self) -> list[str]:
+        return [term for (term,) in self.rows("SELECT term FROM postings")]
 
     def spellings(self, groups: Iterable[str]) -> list[str]:
         """The workspace's words in these groups, the most common of each group first."""

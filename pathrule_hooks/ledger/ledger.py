@@ -101,6 +101,10 @@ class Ledger:
         room = left.rule_room if left.overflow else 0
         self._set(handover=Handover(event, [*before, carrier], outputs_left, left.overflow, room))
 
+    def defer(self, words: Sequence[str]) -> None:
+        """A prompt has to be ranked again once the index is ready. With no words, it has been."""
+        self._set(unserved=words)
+
     def note_held_back(self, keys: Collection[str]) -> None:
         self._set(held_back=[*self._state.held_back, *keys])
 

@@ -13,15 +13,23 @@ _LOCK_SECONDS = 1.0
 class OpenLedger:
     """Without the lock it only reads, unless what it would save is safer than what is there."""
 
-    def __init__(self, store: SessionStore, agent: str, *, must_save: bool = False) -> None:
+    def __init__(
+        self,
+        store: SessionStore,
+        agent: str,
+        *,
+        must_save: bool = False,
+        seconds: float = _LOCK_SECONDS,
+    ) -> None:
+        self._seconds = seconds
         self._store = store
         self._agent = agent
-        self._may_save = must_save
+        self.may_save = must_save
         self._lock = Lock(f"{store.folder}/lock")
 
     def __enter__(self) -> Ledger:
         try:
-            self._may_save |= not self._store.read_only and self._lock.acquire(_LOCK_SECONDS)
+            self.may_save |= not self._store.read_only and self._lock.acquire(self._seconds)
         except OSError:
             pass
         stored = self._store.load(self._agent)
@@ -32,7 +40,7 @@ class OpenLedger:
     def __exit__(self, error_type: object, *_error: object) -> None:
         try:
             after = to_stored(self._ledger.state)
-            if error_type is None and self._may_save and after != self._before:
+            if error_type is None and self.may_save and after != self._before:
                 self._store.save(self._agent, after)
         finally:
             self._lock.release()

@@ -73,6 +73,8 @@ class State(Frozen):
     # Keys that the history already shows as held back.
     held_back: Sequence[str] = ()
     handover: Handover = Handover()
+    # For a prompt that met an unfinished index, a short checksum of each word's stems.
+    unserved: Sequence[str] = ()
 
 
 def to_stored(state: State) -> Json:
@@ -100,6 +102,7 @@ def to_stored(state: State) -> Json:
         "has_opening": state.has_opening,
         "opened": list(state.opened),
         "held_back": list(state.held_back),
+        "unserved": list(state.unserved),
         "handover": {
             "event": state.handover.event,
             "carriers": list(state.handover.carriers),
@@ -136,6 +139,7 @@ def from_stored(stored: Json) -> State:
         has_opening=_field(stored, "has_opening", False),
         opened=_texts(stored, "opened"),
         held_back=_texts(stored, "held_back"),
+        unserved=_texts(stored, "unserved"),
         handover=Handover(
             event=_field(handover, "event", ""),
             carriers=_field(handover, "carriers", []),

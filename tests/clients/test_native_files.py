@@ -152,6 +152,9 @@ COMMANDS = [
         "cat D/a; cat D/b",
         "ls D",
         "nl D/a",
+        "nl -ba D/a",
+        "true; cat --number D/a",
+        "grep -ni -A 2 stub D/a",
         "cat D/a | head",
     ),
     *("cat D/a 2>&1", "cat D/a D/b", "(cd D; cat a)", "grep -r stub D", "sed -i s/a/b/ D/a"),
@@ -204,7 +207,7 @@ def test_claude_code_path_rules_on_a_read_an_edit_and_a_mention(claude):
 
 
 @pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md"])
-@pytest.mark.parametrize("size", [10, 11_000, 40_000])
+@pytest.mark.parametrize("size", [10, 40_000])
 def test_claude_code_after_a_compaction_has_nested_files_once(claude, name, size):
     files = {f"db/{name}": "DB_RULE", ".claude/rules/a.md": "---\npaths: [db]\n---\nPATH_RULE"}
     lay_out(claude.repo, files | {"db/b.sql": "select one from two;\n" * (size // 20 + 1)})

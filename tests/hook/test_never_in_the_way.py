@@ -38,6 +38,12 @@ def test_invalid_input_exits_0_with_one_line(shop, client, data):
     )
 
 
+def test_a_call_too_large_to_check_goes_ahead_and_both_are_told(shop, client):
+    given = {"command": "x" * 33 * 2**20}
+    answer = shop.session(client).before("Bash", given, may_fault=True)
+    assert "32 MiB" in answer.notice and "not checked" in answer.context and not answer.denial
+
+
 def test_an_oversized_payload_is_refused(shop):
     assert "32 MiB" in pipe(shop, b'{"prompt": "' + b"x" * 33 * 2**20 + b'"}').stderr
 

@@ -120,3 +120,16 @@ def test_tokens_are_counted_by_tiktoken_once_the_vocabulary_is_there(in_process)
     install_vocabulary()
     assert tokens.count_tokens("zebra") == 5
     assert counted() > estimated
+
+
+def test_a_cold_start_that_cannot_serve_everything_says_so_and_catches_up(repo):
+    repo.know("rules/a", "RULE")
+    repo.session().start()
+    repo.know("memories/late", "LATE", title="Refund approval window")
+    session = repo.session()
+    with open(f"{index_file(repo)}.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        os.utime(lock.name, (0, 0))  # a build that began long ago
+        first = session.send("UserPromptSubmit", prompt="refund approval window")
+    assert "RULE" in first.context and "LATE" not in first.context and "not ready" in first.notice
+    assert "LATE" in session.shell("ls")

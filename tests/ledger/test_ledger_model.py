@@ -14,7 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pathrule_hooks.hook import launch, run
+from pathrule_hooks.hook import launch, output
 from tests.simulated_client import ClaudeCodeTranscript, CodexTranscript
 
 SHARDS, SESSIONS_PER_SHARD, STEPS = 4, 250, 12
@@ -259,7 +259,7 @@ class Client:
             if kill == "after printing":
                 raise Killed
 
-        self.patch.setattr(run, "_print", capture)
+        self.patch.setattr(output, "_print", capture)
         data = json.dumps({**payload, **fields}).encode()
         self.patch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(data)))
         try:
@@ -267,10 +267,10 @@ class Client:
                 launch.serve(self.name)
         except Killed:
             pass
-        output = "".join(printed)
-        if output.startswith("{"):
-            return json.loads(output)["hookSpecificOutput"]["additionalContext"]
-        return output
+        text = "".join(printed)
+        if text.startswith("{"):
+            return json.loads(text)["hookSpecificOutput"]["additionalContext"]
+        return text
 
 
 @pytest.mark.parametrize("shard", range(SHARDS))

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 _OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _SHARED_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
 _BARE_AGENTS = ("Explore", "Plan")
-# After a compaction it opens this many of the latest files again, unless they are large.
-_REOPENED, _REOPENED_BYTES = 5, 12_000
+# After a compaction it opens some of this many latest files again. Which ones varies.
+_REOPENED = 5
 _MAX_RULE_DEPTH = 8
 
 
@@ -37,9 +37,10 @@ class ClaudeCodeLoader(Loader):
             paths = [f"{home}/CLAUDE.md", *(f"{at}/{name}" for at in above for name in names)]
             rules = _rules_in([home, *(f"{folder}/.claude" for folder in above)])
             paths += [rule for rule in rules if _condition(rule) is None]
-        small = [p for p in opened[:_REOPENED] if 0 < _size(p) <= _REOPENED_BYTES]
-        paths += [path for file in small for path in self._near(file, is_read=False)]
-        return Loaded(self._with_imports(paths), skills, small)
+        reopened = [file for file in opened[:_REOPENED] if os.path.isfile(file)]
+        brought = [self._near(file, is_read=False) for file in reopened]
+        paths += [path for path in (brought or [[]])[0] if all(path in each for each in brought)]
+        return Loaded(self._with_imports(paths), skills, reopened)
 
     def on_event(self, event: Event, call: ToolCall | None) -> Loaded:
         tool = text_at(event.payload, "tool_name")
@@ -49,12 +50,13 @@ class ClaudeCodeLoader(Loader):
             return self._opening(filter(os.path.isfile, named), is_read=True)
         if call is None or (event.name != AFTER_TOOL and tool != "Read"):
             return Loaded()
-        if tool == "Bash":
+        if tool == "Bash" and call.script:
             from pathrule_hooks.clients.claude_code.plain_reads import plainly_read
 
-            return self._opening(plainly_read(event), is_read=False)
+            return self._opening(plainly_read(event, call.script), is_read=False)
         is_opening = tool in ("Read", "Edit", "Write")
-        return self._opening(call.touched_paths() if is_opening else (), is_read=tool == "Read")
+        is_read = tool == "Read" and event.name == AFTER_TOOL
+        return self._opening(call.touched_paths() if is_opening else (), is_read=is_read)
 
     def on_reading(self, path: str) -> Loaded:
         return self._opening([path], is_read=True)
@@ -148,10 +150,6 @@ def settings_files(start: str) -> list[str]:
 
 def _home() -> str:
     return os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
-
-
-def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
 def _rules_in(homes: Iterable[str]) -> list[str]:
