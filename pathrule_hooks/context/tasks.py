@@ -77,8 +77,10 @@ def make_task(
     focus = []
     for path, origin in origins.items():
         is_folder = path in working or os.path.isdir(f"{root}/{path}")
-        exists = is_folder or origin != FRESH or os.access(f"{root}/{path}", os.F_OK)
-        focus.append(Focus(path, segments_of(path), is_folder, origin, exists))
+        existing = path
+        while origin == FRESH and existing and not os.access(f"{root}/{existing}", os.F_OK):
+            existing = existing.rpartition("/")[0]
+        focus.append(Focus(path, segments_of(path), is_folder, origin, existing))
     return Task(occasion, focus, query, package_rules=package_rules)
 
 

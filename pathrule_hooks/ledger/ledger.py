@@ -79,7 +79,7 @@ class Ledger:
     def conclude(self, root: str, task: Task, selection: AgentIR, prompt: str) -> None:
         """Keep what the next selection needs, sent or not. `prompt` is a fingerprint."""
         left, state = selection.carryover, self._state
-        touched = [f.path for f in task.focus if f.origin == FRESH and f.path and f.exists]
+        touched = [path.existing for path in task.focus if path.origin == FRESH and path.existing]
         self._set(
             root=root,
             is_rewound=False,

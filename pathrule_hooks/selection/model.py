@@ -51,8 +51,8 @@ class Focus(Frozen):
     segments: Segments
     is_folder: bool
     origin: int
-    # One that does not may be a planned file, or any word of a prompt that has a slash.
-    exists: bool = True
+    # As much of it as exists. The rest may be a planned file, or any word that has a slash.
+    existing: str = ""
 
 
 class Query(Frozen):

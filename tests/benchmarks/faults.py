@@ -138,8 +138,8 @@ FAULTS = [
     Fault(
         "bytes are not checked after a trade",
         "selection/packing.py",
-        "if self.tokens <= tokens and self.size <= size:",
-        "if self.tokens <= tokens:",
+        "if self._fits(section, (0, 0), share):",
+        "if self._fits(section, (0, -self.size), share):",
         "any_tokens_and_any_bytes",
     ),
     Fault(
@@ -159,29 +159,29 @@ FAULTS = [
     Fault(
         "titles may fill a block before any body",
         "selection/layout.py",
-        "min(self._packer.fullness + _LIST_SHARE, 1.0)",
+        "min(self._packer.fullness(section) + LIST_SHARE, 1.0)",
         "1.0",
         "room_for_the_first_bodies",
     ),
     Fault(
         "a failed attempt to send all is kept",
-        "selection/layout.py",
-        "self._packer = before",
-        "pass",
+        "selection/filling.py",
+        "        if draft.send_all(entries):\n",
+        "        if draft.send_all(entries) or self.layout.send_all(entries):\n",
         "a_start_only_names",
     ),
     Fault(
         "a title is listed again",
         "selection/layout.py",
-        "entry.key in self._packer.slots or self._delivered.has_title(entry)",
-        "entry.key in self._packer.slots",
+        "is_placed or self._delivered.has_title(entry) or",
+        "is_placed or",
         "exactly_once",
     ),
     Fault(
         "rules starve the best memory",
-        "selection/select.py",
-        "_unique(top, best, matched, leading)",
-        "_unique(top, matched, leading)",
+        "selection/filling.py",
+        "top + best + matched + leading",
+        "top + matched + leading",
         "never_starve_the_best_memory",
     ),
     Fault(
@@ -193,8 +193,8 @@ FAULTS = [
     ),
     Fault(
         "rules past those weighed are not counted",
-        "selection/select.py",
-        "return self.unweighed_rules + sum(",
+        "selection/filling.py",
+        "return self._unweighed + sum(",
         "return sum(",
         "whole_named_or_counted",
     ),
@@ -222,8 +222,8 @@ FAULTS = [
     Fault(
         "a clear keeps the recent paths",
         "ledger/ledger.py",
-        "self._set(recent_paths=())",
-        "pass",
+        "self._set(recent_paths=(), opened=())",
+        "self._set(opened=())",
         "but_not_a_clear",
     ),
     Fault(
@@ -278,20 +278,20 @@ FAULTS = [
     Fault(
         "an advisory rule denies",
         "guard/calls.py",
-        "for found in verdict.violations if found.rule.is_strict",
-        "for found in verdict.violations",
+        "if violation.rule.is_strict else found.warnings",
+        "",
         "not_the_advisory_one",
     ),
     Fault(
         "a symlink hides a write",
         "guard/calls.py",
-        "(path, os.path.realpath(path))",
-        "(path,)",
+        "os.path.realpath(path) if is_followed else path",
+        "path",
         "through_a_symlink",
     ),
     Fault(
         "replacing everywhere is judged as once",
-        "guard/violations.py",
+        "guard/subjects.py",
         "-1 if change.everywhere else 1",
         "1",
         "every_place_that_it_replaces",
@@ -299,8 +299,8 @@ FAULTS = [
     Fault(
         "text moved in from outside is not new",
         "guard/violations.py",
-        'self.before if was_governed else ""',
-        "self.before",
+        ' if scope.covers(segments_of(one.path or ""))]',
+        "]",
         "from_outside_the_rule",
     ),
     Fault(
@@ -320,7 +320,7 @@ FAULTS = [
     Fault(
         "kinds that need approval are not protected",
         "guard/protection.py",
-        "(*ALWAYS_APPROVED_BY_A_PERSON, *index.require_approval)",
+        "(*ALWAYS_APPROVED_BY_A_PERSON, *approved)",
         "ALWAYS_APPROVED_BY_A_PERSON",
         "requires_its_approval",
     ),
@@ -334,8 +334,8 @@ FAULTS = [
     Fault(
         "a diff may rename a forbidden path away",
         "guard/diffs.py",
-        'if status in "RD":',
-        'if status == "D":',
+        'if status[0] == "R":',
+        "if False:",
         "renamed_away",
     ),
     Fault(

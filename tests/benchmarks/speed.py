@@ -161,10 +161,10 @@ def peak_megabytes(repo, prompt):
     return int(done.stderr) / (1024 * 1024 if sys.platform == "darwin" else 1024)
 
 
-def measure(sandbox, cases):
+def measure(sandbox, cases, runs=RUNS):
     floor = [str(sandbox.launchers / "python"), "-I", "-S", "-c", "pass"]
     floors, times = [], {name: [] for name in cases}
-    for _ in range(RUNS):
+    for _ in range(runs):
         for name, run in cases.items():
             floors.append(timed(sandbox, floor)[0])
             times[name].append(run())

@@ -30,6 +30,7 @@ RELEASED = """{
   "is_inheriting": false,
   "is_rewound": false
 }"""
+ADDED_KEYS = {"has_opening", "opened", "held_back", "unserved", "handover"}
 
 
 @pytest.fixture
@@ -75,7 +76,7 @@ def test_a_hook_stores_its_record_under_the_released_keys(shop):
     session = shop.session()
     session.prompt(REFUNDS)
     stored, released = json.loads(record_of(session).read_text()), json.loads(RELEASED)
-    assert stored.keys() == released.keys() and stored["version"] == 1
+    assert stored.keys() == released.keys() | ADDED_KEYS and stored["version"] == 1
     assert stored["topic"].keys() == released["topic"].keys()
     assert [list(map(type, row)) for row in stored["deliveries"]] == [[str, str, bool, bool, dict]]
 
@@ -84,7 +85,8 @@ def test_a_hook_stores_its_record_under_the_released_keys(shop):
 def test_every_field_of_a_released_record_is_saved_as_it_was_read(flag):
     record = json.loads(RELEASED) | {flag: True, "told": ["a1"], "transcript": {"offset": 7}}
     record["topic"]["leaned_on"] = {"memory/older": 0.5}
-    assert to_stored(Ledger(record).state) == record
+    stored = to_stored(Ledger(record).state)
+    assert {key: stored[key] for key in stored.keys() - ADDED_KEYS} == record
 
 
 def test_a_session_with_a_released_record_gets_what_it_waited_for_and_no_repeat(shop):
@@ -109,6 +111,8 @@ def test_a_damaged_record_or_one_of_another_version_means_sending_again(shop, da
 
 @pytest.mark.parametrize(("touched_since", "is_in_focus"), [(11, True), (12, False)])
 def test_only_the_last_twelve_paths_stay_in_focus(repo, touched_since, is_in_focus):
+    for path in ("api/cart.py", *(f"web/{number}.js" for number in range(touched_since))):
+        repo.write(path)
     session = repo.session()
     session.shell("cat api/cart.py")
     session.shell("wc " + " ".join(f"web/{number}.js" for number in range(touched_since)))

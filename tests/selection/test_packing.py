@@ -12,7 +12,8 @@ from pathrule_hooks.index.fresh import open_complete
 from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.index.text.tokens import count_tokens
 from pathrule_hooks.selection.block import render
-from pathrule_hooks.selection.model import PROMPT, START, TOOL, Budget, Delivered
+from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.model import PROMPT, START, TOOL, Budget
 from pathrule_hooks.selection.select import select
 from tests.index.vocabulary import install_vocabulary
 

@@ -11,7 +11,8 @@ from pathrule_hooks.context.tasks import make_task
 from pathrule_hooks.index.fresh import open_complete
 from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.selection.block import render
-from pathrule_hooks.selection.model import PROMPT, TOOL, Budget, Delivered
+from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.model import PROMPT, TOOL, Budget
 from pathrule_hooks.selection.select import select
 
 ASKED = "refund coupon webhook invoice schema ledger".split()
