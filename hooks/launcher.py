@@ -24,27 +24,46 @@ class Bundle:
     """Imports our modules from one file. Finding each on its own costs more than running it."""
 
     def __init__(self, path: str) -> None:
-        with open(path, "rb", buffering=0) as stream:
-            self._modules: dict[str, tuple[str, int, bytes]] = marshal.loads(stream.read())
+        self._file = os.open(path, os.O_RDONLY)
+        length = int.from_bytes(os.read(self._file, 4))
+        # Its source and when that changed, where its code lies, and our modules that it imports.
+        self._modules: dict[str, tuple[str, int, int, int, tuple[str, ...]]]
+        self._modules, self._start = marshal.loads(os.read(self._file, length)), 4 + length
 
     def find_spec(self, name: str, *_context: object) -> ModuleSpec | None:
-        try:
-            source, changed_at, _ = self._modules[name]
-            if os.stat(source).st_ctime_ns != changed_at:
-                return None
-        except (KeyError, OSError):
-            return None
-        spec = ModuleSpec(name, self, origin=source)  # type: ignore[arg-type]
-        if source.endswith("/__init__.py"):
-            spec.submodule_search_locations = [source.rpartition("/")[0]]
-        return spec
+        return ModuleSpec(name, self) if self._is_current(name) else None  # type: ignore[arg-type]
 
     def create_module(self, _spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
-        module.__file__, _, code = self._modules[module.__name__]
-        exec(marshal.loads(code), vars(module))
+        source, _, offset, length, needed = self._modules[module.__name__]
+        module.__file__ = source
+        if source.endswith("/__init__.py"):
+            module.__path__ = [source.rpartition("/")[0]]
+        for name in needed:
+            if name not in sys.modules:
+                self._load(name)
+        exec(marshal.loads(os.pread(self._file, length, self._start + offset)), vars(module))
+
+    def _load(self, name: str) -> None:
+        """What `import` would do, at a fraction of its cost. In doubt it is left to `import`."""
+        package, _, own = name.rpartition(".")
+        if package in sys.modules and self._is_current(name):
+            module = sys.modules[name] = type(sys)(name)
+            try:
+                self.exec_module(module)
+            except BaseException:
+                del sys.modules[name]
+                raise
+            setattr(sys.modules[package], own, module)
+
+    def _is_current(self, name: str) -> bool:
+        try:
+            source, changed_at, *_ = self._modules[name]
+            return os.stat(source).st_ctime_ns == changed_at
+        except (KeyError, OSError):
+            return False
 
 
 def prepare() -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import time
 
-from pathrule_hooks.formats.in_place.source import InPlaceSource
+from pathrule_hooks.knowledge.kinds import CONFIG, HOME
 from pathrule_hooks.knowledge.sources.homes import personal_home, workspace_home
 from pathrule_hooks.knowledge.sources.source import Listing, Source
 
@@ -12,18 +13,27 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+
+def _in_place(root: str | None) -> Source | None:
+    if root is None or not os.access(f"{root}/{HOME}/{CONFIG}", os.F_OK):
+        return None
+    from pathrule_hooks.formats.in_place.source import InPlaceSource
+
+    return InPlaceSource(root)
+
+
 # Configs apply in this order.
-SOURCES: list[Callable[[str | None], Source]] = [
+SOURCES: list[Callable[[str | None], Source | None]] = [
     workspace_home,
     personal_home,
-    InPlaceSource,
+    _in_place,
 ]
 
 
 class Scan(Listing):
     def __init__(self, root: str | None) -> None:
         self.started_at = time.time()
-        super().__init__(root, [source(root) for source in SOURCES])
+        super().__init__(root, [found for source in SOURCES if (found := source(root))])
 
 
 def full_scan(root: str | None) -> Scan:

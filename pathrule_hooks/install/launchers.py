@@ -1,7 +1,6 @@
 """The folder that clients run our hooks from. Its commands stay the same across upgrades."""
 
 import importlib.util
-import marshal
 import os
 import py_compile
 import re
@@ -17,13 +16,12 @@ from pathrule_hooks.clients.event import CONTEXT_TOOL, READ_TOOL, SESSION_START
 from pathrule_hooks.clients.registry import client_named
 from pathrule_hooks.clients.settings import LAUNCHERS, Hook, Wiring, snake_case
 from pathrule_hooks.fast.atomic import save_user_file
+from pathrule_hooks.install.bundling import bundle
 from pathrule_hooks.ledger.store import sessions_folder
 
 _PACKAGE = Path(pathrule_hooks.__file__).parent
 # Isolated, without `site`, and with UTF-8 file names whatever the locale.
 _FLAGS = ["-I", "-S", "-X", "utf8"]
-# The folders that no hook reaches.
-_NOT_BUNDLED = ("authoring", "commands", "hooks", "install", "server")
 _BROKEN = (
     '{"systemMessage": "Pathrule cannot start, so no team knowledge is delivered. '
     'Run install.sh or pathrule install again."}'
@@ -48,7 +46,8 @@ def wiring(client: str) -> Wiring:
 
 
 def write() -> None:
-    _save(_bundle_path(), _bundle(), 0o644)
+    (folder() / "modules.bundle").unlink(missing_ok=True)  # as release 0.1.0 named it
+    _save(_bundle_path(), bundle(_PACKAGE), 0o644)
     for script in shipped_hooks().glob("*.py"):
         if script.stem != "launcher":
             _save(folder() / script.name, script.read_bytes(), 0o755)
@@ -75,20 +74,7 @@ def _save(file: Path, data: bytes, mode: int) -> bool:
 
 
 def _bundle_path() -> Path:
-    return folder() / "modules.bundle"
-
-
-def _bundle() -> bytes:
-    """The compiled code of the layers that a hook can reach, as `launcher.Bundle` reads it."""
-    modules = {}
-    for source in sorted(_PACKAGE.rglob("*.py")):
-        if source.relative_to(_PACKAGE).parts[0] in _NOT_BUNDLED:
-            continue
-        name = ".".join(source.relative_to(_PACKAGE.parent).with_suffix("").parts)
-        code = compile(source.read_bytes(), source, "exec", dont_inherit=True, optimize=2)
-        entry = (str(source), source.stat().st_ctime_ns, marshal.dumps(code))
-        modules[name.removesuffix(".__init__")] = entry
-    return marshal.dumps(modules)
+    return folder() / "code.bundle"
 
 
 def _hook_command(client: str, hook: Hook) -> str:

@@ -35,6 +35,8 @@ def require_root(start: str = ".") -> str:
 
 def root_for(place: str, root: str) -> str:
     """`root`, or its counterpart when `place` is in another worktree of the same repo."""
+    if place == root:
+        return root
     there, here = git_root(os.path.realpath(place)), git_root(root)
     if there is None or here is None or there == here:
         return root

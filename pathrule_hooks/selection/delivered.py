@@ -78,6 +78,14 @@ class Delivered:
         missing = set(entry.marks.split()).difference(self.known_to(entry), self.received(entry))
         return all(mark[0] == SECTION for mark in missing)
 
+    def has_none_of(self, entry: Entry) -> bool:
+        if entry.key in self.receipts or entry.key in self.whole:
+            return False
+        known = self.known_to(entry)
+        return not known or all(
+            mark[0] == SECTION for mark in known.intersection(entry.marks.split())
+        )
+
     def has_title(self, entry: Entry) -> bool:
         is_titled = self.titled.get(entry.key, "").startswith(entry.digest)
         has_twin = bool(entry.listing) and entry.listing in self.known_to(entry)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.knowledge.passage import CODE, HEADING, SECTION, TABLE_HEAD, Passage
 from pathrule_hooks.selection.delivered import Delivered, receipt
-from pathrule_hooks.selection.model import INSTRUCTION, Entry, Knowledge
+from pathrule_hooks.selection.model import INSTRUCTION, Entry, Extract, Knowledge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,16 +24,6 @@ _REMINDER = 36
 _SECTION_SLACK = 2000
 
 
-class Extract(Frozen):
-    # Empty for the whole item as it is stored, which need not be read until it has a place.
-    text: str
-    tokens: int
-    size: int
-    receipt: str
-    is_complete: bool = True
-    held_back: int = 0
-
-
 class _Step(Frozen):
     """A wanted passage, with what has to be shown around it."""
 
@@ -42,16 +32,6 @@ class _Step(Frozen):
     tokens: int
     size: int
     opens_section: bool
-
-
-def whole_extract(entry: Entry, delivered: Delivered) -> Extract | None:
-    """The usual case, where the context has none of the item."""
-    if entry.key in delivered.receipts or entry.key in delivered.whole:
-        return None
-    known, marks = delivered.known_to(entry), entry.marks.split()
-    if known and any(mark in known and mark[0] != SECTION for mark in marks):
-        return None
-    return Extract("", entry.tokens, entry.size, receipt(entry.digest, entry.family, marks))
 
 
 class Remainder:

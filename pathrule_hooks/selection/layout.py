@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathrule_hooks.knowledge.kinds import RULE, SKILL
 from pathrule_hooks.selection import block
 from pathrule_hooks.selection.delivered import NO_FAMILY, Delivered, receipt
-from pathrule_hooks.selection.extracts import Extract, Remainder, whole_extract
 from pathrule_hooks.selection.model import (
     PARTIAL,
     PASSAGES,
@@ -15,6 +14,7 @@ from pathrule_hooks.selection.model import (
     AgentIR,
     Budget,
     Entry,
+    Extract,
     Knowledge,
     Part,
 )
@@ -25,6 +25,10 @@ from pathrule_hooks.selection.packing import (
     may_go_in_parts,
     text_cost,
 )
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.selection.extracts import Remainder
 
 # The part of a block that may go to titles or withdrawals while bodies still wait.
 LIST_SHARE = 0.4
@@ -109,8 +113,7 @@ class Layout:
             return
         room = self._packer.room_for(entry.key, entry.kind)
         if may_go_in_parts(entry, self._budget) and min(room) > 0:
-            left = Remainder(self._knowledge, entry, self._delivered)
-            start = left.first(room, ending, may_wait=bool(self._bodies))
+            start = self._remainder(entry).first(room, ending, may_wait=bool(self._bodies))
             if start:
                 self._place(entry, start)
 
@@ -167,8 +170,16 @@ class Layout:
         )
 
     def _extract(self, entry: Entry) -> Extract:
-        whole = whole_extract(entry, self._delivered)
-        return whole or Remainder(self._knowledge, entry, self._delivered).complete()
+        if not self._delivered.has_none_of(entry):
+            return self._remainder(entry).complete()
+        return Extract(
+            "", entry.tokens, entry.size, receipt(entry.digest, entry.family, [entry.marks])
+        )
+
+    def _remainder(self, entry: Entry) -> Remainder:
+        from pathrule_hooks.selection.extracts import Remainder
+
+        return Remainder(self._knowledge, entry, self._delivered)
 
     def _place(self, entry: Entry, body: Extract, share: float = 1.0) -> bool:
         form = WHOLE if body.is_complete else PARTIAL

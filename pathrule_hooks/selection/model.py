@@ -169,6 +169,18 @@ class Knowledge:
         raise NotImplementedError
 
 
+class Extract(Frozen):
+    """As much of an item as one block would show."""
+
+    # Empty for the whole item as it is stored, which need not be read until it has a place.
+    text: str
+    tokens: int
+    size: int
+    receipt: str
+    is_complete: bool = True
+    held_back: int = 0
+
+
 class Part(Frozen):
     """One item in a block."""
 

@@ -81,9 +81,9 @@ class ClaudeCodeLoader(Loader):
             paths += own + [f"{folder}/AGENTS.md"] * (has_shared and self._reads_agents_files())
         homes = {f"{folder}/.claude": folder for folder in upwards(os.path.dirname(file))}
         for home, base in (homes | {_home(): self.start}).items():
-            seen_from = segments_of(relative_to(base, file) or "")
-            is_nested = len(base) > len(self.start)
             for rule in _rules_in([home]):
+                seen_from = segments_of(relative_to(base, file) or "")
+                is_nested = len(base) > len(self.start)
                 scope = _condition(rule) if rule not in self.has else _NOWHERE
                 paths += [rule] * (is_nested if scope is None else scope.covers(seen_from))
         return paths
@@ -155,7 +155,7 @@ def _home() -> str:
 def _rules_in(homes: Iterable[str]) -> list[str]:
     rules: list[str] = []
     folders = [f"{home}/rules" for home in homes if os.access(f"{home}/rules", os.R_OK)]
-    for _ in range(_MAX_RULE_DEPTH):
+    for _ in range(_MAX_RULE_DEPTH if folders else 0):
         paths = [f"{at}/{name}" for at in filter(os.path.isdir, folders) for name in os.listdir(at)]
         rules += [path for path in paths if path.endswith(".md")]
         folders = [path for path in paths if not path.endswith(".md") and os.access(path, os.R_OK)]

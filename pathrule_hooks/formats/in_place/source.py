@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import time
 
 from pathrule_hooks.formats.in_place.catalog import Catalog, load_catalog, save_catalog
-from pathrule_hooks.knowledge.kinds import CONFIG, HOME
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Skipped, Source
 
 TYPE_CHECKING = False
@@ -21,12 +19,11 @@ _SURVEY_WAIT = 1.0
 
 
 class InPlaceSource(Source):
-    def __init__(self, root: str | None) -> None:
-        self._root = root or ""
+    def __init__(self, root: str) -> None:
+        self._root = root
         self._found: dict[str, Found] = {}
         self._is_surveyed = False
-        has_config = root is not None and os.access(f"{root}/{HOME}/{CONFIG}", os.F_OK)
-        catalog = load_catalog(self._root) if has_config else Catalog()
+        catalog = load_catalog(root)
         if catalog and catalog.is_current():
             self._use(catalog)
         else:
