@@ -1,6 +1,7 @@
 """What an agent or a person gets by asking. It neither consults nor changes any ledger."""
 
 import difflib
+import os
 
 from pathrule_hooks.context.locating import Location
 from pathrule_hooks.context.tasks import make_task
@@ -30,7 +31,7 @@ def requested_context(index: Index, where: Location, intent: str) -> AgentIR:
 
 
 def find_entry(index: Index, root: str, name: str, *, personal: bool = False) -> Entry:
-    """An approved item by `kind/name`, name or title."""
+    """An approved item by `kind/name`, name, title or file."""
 
     def is_readable(kind: str) -> bool:
         return REQUESTS in KIND[kind].routes or (personal and KIND[kind].is_personal)
@@ -39,12 +40,16 @@ def find_entry(index: Index, root: str, name: str, *, personal: bool = False) ->
         entry = exact[name]
         if is_readable(entry.kind):
             return entry
+    if name.isprintable() and (
+        in_place := index.entry_read_from(os.path.realpath(os.path.join(root, name)))
+    ):
+        return in_place
     _hide_stale_findings(index, root)
     known = [row for row in index.titles() if is_readable(index.kind_of(row.id))]
     wanted = " ".join(name.split()).casefold()
     bare = wanted.removesuffix(".md")
     found = (
-        [row for row in known if bare in (row.key.casefold(), _name_in(row.key))]
+        [row for row in known if {wanted, bare} & {row.key.casefold(), _name_in(row.key)}]
         or [row for row in known if wanted == row.title.casefold()]
         or [row for row in known if row.key.casefold().endswith(f"/{bare}")]
     )

@@ -13,7 +13,8 @@ _LISTED_PATHS = 120
 
 def whole_text(item: Item) -> str:
     """A title line, the body as written, and the messages of active constraints."""
-    title_line = f"## {_heading(item)}{_notes(item, ', '.join(item.paths))}"
+    file = item.read_from if not _goes_by_its_file(item) else ""
+    title_line = f"## {_heading(item)}{_notes(item, ', '.join(item.paths), file)}"
     first, _, rest = item.body.partition("\n")
     heading = heading_of(first)
     repeats_title = heading is not None and one_line(heading[1]) == _heading(item)
@@ -44,7 +45,9 @@ def title_line(item: Item) -> str:
 def brief_line(item: Item) -> str:
     """What stands for an item that no block can hold."""
     summary = f" {_clip(item.summary, _LISTED_SUMMARY)}" if item.summary else ""
-    return f"{title_line(item)}.{escape(summary)} (Too long to show: read it.)"
+    # A long note that only matched some words is not worth an order to read it.
+    advice = "" if item.is_note else " (Too long to show: read it.)"
+    return f"{title_line(item)}.{escape(summary)}{advice}"
 
 
 def _goes_by_its_file(item: Item) -> bool:
@@ -56,11 +59,11 @@ def _heading(item: Item) -> str:
     return one_line(item.read_from) if _goes_by_its_file(item) else item.title
 
 
-def _notes(item: Item, paths: str) -> str:
+def _notes(item: Item, paths: str, file: str = "") -> str:
     notes = ["strict"] if item.strict else []
     is_implied = _goes_by_its_file(item) and paths == item.read_from.rpartition("/")[0]
     notes += [f"paths: {paths}"] if paths not in ("", "/") and not is_implied else []
-    notes += [f"file: {item.read_from}"] if item.read_from and item.read_from != item.name else []
+    notes += [f"file: {file}"] if file else []
     return f" ({'; '.join(notes)})" if notes else ""
 
 

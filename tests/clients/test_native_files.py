@@ -286,4 +286,7 @@ def test_codex_skills(codex):
         {f"{at}/skills/{name}/SKILL.md": SKILL.format(name) for name, at in folders.items()},
     )
     first = codex.run(REFUNDS).requests[0]
-    assert counts(first, *(f"{name}/SKILL.md" for name in folders)) == [1] * 4
+    listed = [
+        copies(first, f"{name}/SKILL.md") + copies(first, f"{name} for the") for name in folders
+    ]
+    assert listed == [1] * 4

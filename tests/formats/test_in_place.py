@@ -70,6 +70,7 @@ def test_each_file_keeps_the_kind_and_scope_of_its_own_tool(project):
         "skill/lint": ["web"],
     }
     assert "web/.github/skills/lint/SKILL.md" in project.pathrule("read", "lint").stdout
+    assert "Text." in project.pathrule("read", "api/AGENTS.md").stdout
     assert "api/AGENTS.md" in project.mcp("pathrule_get_context", paths=["api"])
     project.pathrule("compile")
     assert not (project.root / "AGENTS.md").exists()
