@@ -148,7 +148,7 @@ def approve_named(root: str | None, name: str) -> tuple[Item, Path | None]:
     That is no error, so that a run which was interrupted can be repeated as it was typed.
     """
     with destinations.writers_lock():
-        proposals.sweep(root)
+        proposals.remove_leftovers(root)
     items = load_all(own_files(root))[0]
     everything = waiting_in(root, items)
     done = _named([item for item in items if item.is_approved], name)

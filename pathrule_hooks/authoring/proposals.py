@@ -73,7 +73,7 @@ def discard(root: str | None, proposal: Path) -> None:
         destinations.remove(root, file)
 
 
-def sweep(root: str | None) -> None:
+def remove_leftovers(root: str | None) -> None:
     """Remove what an interrupted `discard` left. The caller holds the writers' lock."""
     homes = {_folder(root, kind) for kind in (KINDS if root else PERSONAL_KINDS)}
     for home in (home for home in homes if not home.is_symlink()):

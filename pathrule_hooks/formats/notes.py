@@ -1,13 +1,16 @@
 """Notes and decision records: any Markdown file, read as a memory."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from pathrule_hooks.formats import native
+from pathrule_hooks.formats.finding import Finder
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.knowledge.kinds import MEMORY
 from pathrule_hooks.knowledge.markdown import without_comments
+from pathrule_hooks.knowledge.scope import Scope, expand_braces, has_wildcard, segments_of
 from pathrule_hooks.knowledge.statuses import NOT_IN_FORCE
 from pathrule_hooks.knowledge.text import heading_of, outside_fences
 from pathrule_hooks.knowledge.workspace import MARKDOWN
@@ -44,6 +47,27 @@ def read(path: str, text: str) -> Instruction:
         summary=native.text_of(document, "summary") or native.text_of(document, "description"),
         withheld="template" if re.search(r"(?i)(?:^|[-_])template$", name) else withheld,
     )
+
+
+def find_notes(
+    written: Iterable[str], listed: Iterable[str], finder: Finder, watch: Callable[[str], object]
+) -> list[str]:
+    """Only a plain folder is walked. For any other pattern, git's listing says where to look."""
+    patterns = [choice for pattern in written for choice in expand_braces(pattern)]
+    included = [pattern.strip("/") for pattern in patterns if pattern[0] != "!"]
+    if not included:
+        return []
+    scope, files = Scope.of(patterns), list[str]()
+    folders = {os.path.dirname(path) for path in listed if scope.covers(segments_of(path))}
+    for pattern in included:
+        tree, parent = pattern.removesuffix("/*").removesuffix("/**"), os.path.dirname(pattern)
+        if tree and not has_wildcard(tree):
+            watch(tree)
+            files += [*finder.expand(tree, []), *finder.expand(tree, ["**", "*"])]
+        elif not has_wildcard(parent):
+            folders.add(parent)
+    files += [file for folder in sorted(folders) for file in finder.expand(folder, ["*"])]
+    return [f for f in files if f.lower().endswith(MARKDOWN) and scope.covers(segments_of(f))]
 
 
 def decision_folders(files: Iterable[str]) -> list[str]:

@@ -13,7 +13,7 @@ from pathrule_hooks.knowledge.workspace import root_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pathrule_hooks.guard.places import Places
+    from pathrule_hooks.guard.script_paths import ScriptPaths
     from pathrule_hooks.shell.changes import Change
     from pathrule_hooks.shell.script import Script
 
@@ -93,8 +93,8 @@ def _check(
         for gap in book.gaps
         if (script and gap.may_forbid_commands) or (changes and gap.may_forbid_changes)
     ]
-    on_commands, places = _on_commands(book.rules, script, root)
-    is_complete &= places is None or places.is_complete
+    on_commands, in_play = _on_commands(book.rules, script, root)
+    is_complete &= in_play is None or in_play.is_complete
     if not is_complete and any(rule.is_strict for rule in book.rules):
         found.gaps.append(_TOO_LONG)
     written = _written(targets, root) if book.rules else []
@@ -105,8 +105,8 @@ def _check(
 
     reading = Reading(root)
     reading.add_changes(written, on_files)
-    if script and places:
-        reading.add_script(script, places, on_commands)
+    if script and in_play:
+        reading.add_script(script, in_play, on_commands)
     verdict = reading.judge()
     for violation in verdict.violations:
         lines = found.denials if violation.rule.is_strict else found.warnings
@@ -139,17 +139,17 @@ def _bypass(script: Script | None, targets: dict[Change, str], root: str, book: 
 
 def _on_commands(
     rules: list[GuardedRule], script: Script | None, root: str
-) -> tuple[list[GuardedRule], Places | None]:
+) -> tuple[list[GuardedRule], ScriptPaths | None]:
     """The rules that forbid a command in some place that the script runs in or names."""
     rules = [rule for rule in rules if any(ban.type == "forbid_command" for ban in rule.bans)]
     if not rules or not script:
         return [], None
-    from pathrule_hooks.guard.places import Places
+    from pathrule_hooks.guard.script_paths import ScriptPaths
 
     is_scoped = any(rule.scope.included != ((),) or rule.scope.excluded for rule in rules)
-    places = Places(script, root, is_needed=is_scoped)
-    paths = [segments_of(path) for path in places.all]
-    return [rule for rule in rules if any(map(rule.scope.covers, paths))], places
+    in_play = ScriptPaths(script, root, is_needed=is_scoped)
+    paths = [segments_of(path) for path in in_play.all]
+    return [rule for rule in rules if any(map(rule.scope.covers, paths))], in_play
 
 
 def _written(targets: dict[Change, str], root: str) -> list[tuple[str, Change]]:

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from pathrule_hooks.guard.places import Places
+    from pathrule_hooks.guard.script_paths import ScriptPaths
     from pathrule_hooks.knowledge.guarded import GuardedRule
     from pathrule_hooks.knowledge.scope import Scope
     from pathrule_hooks.shell.changes import Change
@@ -51,8 +51,8 @@ class Reading:
         ]
         self._add(self._of_changes(written), rules)
 
-    def add_script(self, script: Script, places: Places, rules: list[GuardedRule]) -> None:
-        self._add(self._of_script(script, places), rules)
+    def add_script(self, script: Script, in_play: ScriptPaths, rules: list[GuardedRule]) -> None:
+        self._add(self._of_script(script, in_play), rules)
 
     def judge(self) -> Verdict:
         return judge(list(self._rules.values()), self._subjects, _MATCHING_SECONDS)
@@ -66,23 +66,23 @@ class Reading:
                 self.is_cut_short = True
                 return
 
-    def _of_script(self, script: Script, places: Places) -> Iterator[Subject]:
+    def _of_script(self, script: Script, in_play: ScriptPaths) -> Iterator[Subject]:
         from pathrule_hooks.shell.spellings import Spellings, pipeline_to
 
         spellings, seen = Spellings(script.machine), set()
         for command in script.commands:
             if self._is_late():
                 return
-            texts = [(text, places.of(command)) for text in spellings.of(command)]
+            texts = [(text, in_play.of(command)) for text in spellings.of(command)]
             if command.feeder:
-                piped = list({path for one in pipeline_to(command) for path in places.of(one)})
+                piped = list({path for one in pipeline_to(command) for path in in_play.of(one)})
                 texts += [(text, piped) for text in spellings.of_pipeline(command)]
             for text, where in texts:
                 if (text, *where) not in seen:
                     seen.add((text, *where))
                     yield Subject(where, (), text, is_command=True)
         sequence = spellings.of_sequence(script.commands)
-        yield Subject(places.all, (), sequence, is_command=True, is_sequence=True)
+        yield Subject(in_play.all, (), sequence, is_command=True, is_sequence=True)
 
     def _of_changes(self, written: list[tuple[str, Change]]) -> Iterator[Subject]:
         for path, change in written:

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from pathrule_hooks.knowledge.passage import CODE, HEADING, PROSE, ROW, SECTION, TABLE_HEAD, Passage
-from pathrule_hooks.knowledge.text import trim_blank_lines
+from pathrule_hooks.knowledge.text import outside_fences, trim_blank_lines
 
 _BLOCKS = MarkdownIt().enable("table").disable(["inline", "text_join"])
 # People put Markdown between tags such as <important>, and it is still Markdown.
@@ -27,6 +27,8 @@ _OPENS_WITH_LABEL = re.compile(
 )
 _LEADS_IN = re.compile(r"(?:[:：][*_]*|^\s*\*\*[^*]+\*\*)\s*$")
 _TAIL = 200
+_MOST_WORK = 300_000
+_PIECE = 1500
 _TELLING_LINE = 30
 
 
@@ -39,6 +41,8 @@ class _Start:
 
 def passages_of(text: str) -> list[Passage]:
     """Their texts, joined by line breaks, give `text` back."""
+    if _is_too_much_to_parse(text):
+        return [Passage(PROSE, piece, (_mark(piece.strip()),), -1) for piece in _pieces(text)]
     lines = text.split("\n")
     starts = _Outline(lines).read(_WITHOUT_HTML.parse(text)) or [_Start(0, PROSE, -1)]
     bounds = [0, *(start.line for start in starts[1:]), len(lines)]
@@ -66,11 +70,14 @@ def without_comments(text: str) -> str:
     """Less the HTML comments that stand on their own. One inside a line or a fence is text."""
     if "<!--" not in text:
         return text
+    if _is_too_much_to_parse(text):
+        return trim_blank_lines(_without_comments_by_line(text))
     lines = text.split("\n")
     for token in reversed(_BLOCKS.parse(text)):
         if token.type == "html_block" and token.map and token.content.lstrip().startswith("<!--"):
             start, end = token.map
-            rest = re.sub(r"(?s)<!--.*?-->", "", "\n".join(lines[start:end]))
+            closed, closer, unclosed = "\n".join(lines[start:end]).rpartition("-->")
+            rest = re.sub(r"(?s)<!--.*?-->", "", closed + closer) + unclosed
             leaves_gap = not "".join(
                 lines[max(start - 1, 0) : start] + lines[end : end + 1]
             ).strip()
@@ -79,6 +86,34 @@ def without_comments(text: str) -> str:
             else:
                 del lines[start : end + leaves_gap]
     return trim_blank_lines("\n".join(lines))
+
+
+def _is_too_much_to_parse(text: str) -> bool:
+    """The parser would take over half a second."""
+    return len(text) + 50 * text.count("\n") + 20 * text.count("|") > _MOST_WORK
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Runs of whole lines that end at a blank one where they can, and never inside a fence."""
+    lines = text.split("\n")
+    start, size = 0, 0
+    for at, line in outside_fences(lines):
+        size += len(line) + 1
+        if size > (_PIECE if not line.strip() else 2 * _PIECE) and at + 1 < len(lines):
+            yield "\n".join(lines[start : at + 1])
+            start, size = at + 1, 0
+    yield "\n".join(lines[start:])
+
+
+def _without_comments_by_line(text: str) -> str:
+    lines, hidden, is_open = text.split("\n"), set(), False
+    last_closing = text.count("\n", 0, max(text.rfind("-->"), 0))
+    for at, line in outside_fences(lines[: last_closing + 1] if "-->" in text else []):
+        if is_open or line.startswith("<!--"):
+            _, end, lines[at] = line.partition("-->")
+            is_open = not end
+            hidden |= set() if lines[at].strip() else {at}
+    return "\n".join(line for at, line in enumerate(lines) if at not in hidden)
 
 
 class _Outline:

@@ -142,3 +142,11 @@ def test_passages_lose_nothing_and_stand_under_earlier_ones(lines):
     passages = passages_of("\n".join(lines))
     assert "\n".join(passage.text for passage in passages) == "\n".join(lines)
     assert all(passage.parent < at and passage.marks for at, passage in enumerate(passages))
+
+
+def test_a_text_too_long_to_parse_is_still_cut_between_lines_and_never_in_a_fence():
+    fence = "```\n" + "code\n\n" * 1000 + "```"
+    text = "\n".join([*(f"- item {number}" for number in range(20_000)), fence, "End."])
+    passages = [passage.text for passage in passages_of(text)]
+    assert "\n".join(passages) == text and sum(fence in passage for passage in passages) == 1
+    assert max(len(passage) for passage in passages if fence not in passage) < 4000

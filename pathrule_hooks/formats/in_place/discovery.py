@@ -14,9 +14,10 @@ from pathrule_hooks.formats.imports import MAX_DEPTH, imports_of
 from pathrule_hooks.formats.in_place.catalog import NOTE, PULLED_IN, Catalog, Found
 from pathrule_hooks.formats.in_place.copies import settle_copies
 from pathrule_hooks.formats.in_place.listing import Listed, list_files, not_ignored
+from pathrule_hooks.formats.notes import find_notes
 from pathrule_hooks.knowledge.config import InPlace, load_config
 from pathrule_hooks.knowledge.kinds import HOME, MEMORY, RULE, SKILL
-from pathrule_hooks.knowledge.scope import Scope, expand_braces, has_wildcard, segments_of
+from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.stamps import stamp_of
 from pathrule_hooks.knowledge.text import one_line
@@ -35,25 +36,23 @@ def discover(
     settings = load_config(own).sources
     if not (settings.instructions or settings.notes):
         return Catalog(watched=watched)
-    before = before if before and before.is_on else None
+    if before is None or not before.is_on:
+        before = Catalog()
     try:
-        listed = listed or (None if before else list_files(root, may_walk=False))
-        search = _Search(
-            root, settings, watched, listed.files if listed else (before or Catalog()).listed
-        )
-        catalog = search.run(folders, () if listed else (before or Catalog()).known)
+        listed = listed or (None if before.is_on else list_files(root, may_walk=False))
+        if listed:
+            before = Catalog(
+                listed=listed.files, is_large=listed.is_large, is_surveyed=bool(listed.mark)
+            )
+        catalog = _Search(root, settings, watched, before.listed).run(folders, before.known)
     except PathruleError as error:
         # Without git's word on what is ignored, nothing is read.
         cause = f"has sources that cannot be listed: {error}".rstrip(".")
-        return Catalog(
-            True, watched, skipped={f"{root}/{HOME}": cause}, signature=cause, is_surveyed=True
-        )
-    if listed:
-        return catalog.replace(
-            listing_mark=listed.mark, is_large=listed.is_large, is_surveyed=bool(listed.mark)
-        )
+        skipped = {f"{root}/{HOME}": cause}
+        return Catalog(True, watched, skipped=skipped, signature=cause, is_surveyed=True)
+    mark = listed.mark if listed else ""
     return catalog.replace(
-        is_large=before and before.is_large, is_surveyed=before and before.is_surveyed
+        listing_mark=mark, is_large=before.is_large, is_surveyed=before.is_surveyed
     )
 
 
@@ -143,33 +142,7 @@ class _Search:
         return [found for found in pulled if self._add(found)]
 
     def _add_notes(self) -> None:
-        patterns = [choice for pattern in self._settings.notes for choice in expand_braces(pattern)]
-        if all(pattern.startswith("!") for pattern in patterns):
-            return
-        scope = Scope.of(patterns)
-        # Any other pattern could mean walking the tree, so its folders come from git's listing.
-        plain = [
-            p.removesuffix("/*").removesuffix("/**").strip("/") for p in patterns if p[0] != "!"
-        ]
-        trees = [path for path in plain if path and not has_wildcard(path)]
-        files = [
-            file
-            for tree in trees
-            for parts in ([], ["**", "*"])
-            for file in self._finder.expand(tree, parts)
-        ]
-        for tree in trees:
-            self._watch(tree)
-        folders = {
-            os.path.dirname(path) for path in self._listed if scope.covers(segments_of(path))
-        }
-        folders.update(
-            os.path.dirname(p)
-            for p in plain
-            if not has_wildcard(os.path.dirname(p)) and has_wildcard(p)
-        )
-        files += [file for folder in sorted(folders) for file in self._finder.expand(folder, ["*"])]
-        notes = [f for f in files if f.lower().endswith(MARKDOWN) and scope.covers(segments_of(f))]
+        notes = find_notes(self._settings.notes, self._listed, self._finder, self._watch)
         for path, real in self._admit(notes).items():
             if real not in self._found and finding.has_own_text(Path(self._root, real)):
                 self._add(Found(MEMORY, "", real, path, "", NOTE, (), 0))
@@ -220,14 +193,13 @@ class _Search:
         named = []
         for found in sorted(self._found.values(), key=lambda f: (f.path.count("/"), f.path)):
             path = PurePosixPath(found.path)
-            short, long = (
-                (path.parent.name, path.parent) if found.kind == SKILL else (path.stem, found.file)
-            )
-            is_short = (found.kind == SKILL or found.format == NOTE) and (
-                found.kind,
-                short.lower(),
-            ) not in taken
-            name = one_line(os.fsencode(short if is_short else long).decode(errors="replace"))
+            names = [found.file]
+            if found.kind == SKILL:
+                names = [path.parent.name, str(path.parent)]
+            elif found.format == NOTE:
+                names = [path.stem, found.file]
+            free = (name for name in names if (found.kind, name.lower()) not in taken)
+            name = one_line(os.fsencode(next(free, names[-1])).decode(errors="replace"))
             taken.add((found.kind, name.lower()))
             # Its scope can change with another file, and then it has to be read again.
             stamp = self._watch(found.path) + crc32(ascii(vars(found)).encode())

@@ -14,7 +14,7 @@ _WORDS_OF_A_COMMAND = 1000
 _WORDS_OF_A_SCRIPT = 4000
 
 
-class Places:
+class ScriptPaths:
     def __init__(self, script: Script, root: str, *, is_needed: bool) -> None:
         """They are not needed when every rule holds everywhere."""
         self.is_complete = True
