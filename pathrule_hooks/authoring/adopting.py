@@ -58,7 +58,8 @@ def adopt(root: str, adoptions: list[Adoption], *, full: bool) -> Unfinished:
     manifest = Manifest(root)
     for file in files:
         # Whatever is written there next is new text, not a new version of what was imported.
-        manifest.sources.pop(file.path, None)
+        if file.path in manifest.sources:
+            manifest.adopted[file.path] = manifest.sources.pop(file.path)
     then = Unfinished(sorted({f.format.name for f in files if f.format.compile_files}), full)
     journal.apply(root, [*(Edit(f.path, None) for f in files), manifest_edit(manifest)], then)
     return then

@@ -16,6 +16,7 @@ from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import parse_item
 from pathrule_hooks.knowledge.kinds import HOME, IMPORTS, MEMORY, SKILL
 from pathrule_hooks.knowledge.problems import Unreadable
+from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.text import heading_of, outside_fences, read_text
 from pathrule_hooks.selection.model import HOOK_BYTES
@@ -47,6 +48,7 @@ class Importer:
         scan = own_files(root)
         config = load_config(scan)
         self._tokens = max(min(config.prompt_tokens, config.tool_tokens) - _FRAME_TOKENS, 100)
+        self._excluded = config.sources.exclude
         self._taken = {(file.kind, file.name.lower()) for file in scan.files()}
         self._seen: dict[tuple[object, ...], Outcome] = {}
         self._edits: list[Edit] = []
@@ -58,7 +60,8 @@ class Importer:
         known, as_read = self._manifest.sources, dict(self._manifest.sources)
         self.gone = {path: known.pop(path) for path in self._manifest.gone(sources)}
         # Of two sources with the same text, the one that has been imported stays the original.
-        for source in sorted(sources, key=lambda source: source.path not in known):
+        wanted = [source for source in sources if not self._is_excluded(source.path)]
+        for source in sorted(wanted, key=lambda source: source.path not in known):
             try:
                 outcomes.append(self._import(source))
             except PathruleError as error:
@@ -76,6 +79,9 @@ class Importer:
             return Outcome(source, SKIPPED, detail="it has no text")
         if instruction.withheld == EXCLUDED:
             return Outcome(source, SKIPPED, detail="`excludeAgent` keeps it from coding agents")
+        adopted = self._manifest.adopted
+        if adopted.get(source.path, {}).get("digest") == now:
+            self._manifest.sources[source.path] = adopted.pop(source.path)
         before = self._manifest.sources.get(source.path) or self._renamed_from(now)
         written: dict[str, str] = before.get("files", {})
         said = (instruction.kind, instruction.paths, instruction.body or instruction.summary)
@@ -96,6 +102,9 @@ class Importer:
         self._manifest.sources[source.path] = entry
         twin.files = list(written) if twin.source == source else twin.files
         return Outcome(source, state, list(written))
+
+    def _is_excluded(self, path: str) -> bool:
+        return bool(self._excluded) and Scope.of(self._excluded).covers(segments_of(path))
 
     def _renamed_from(self, now: str) -> dict[str, Any]:
         """The record of a source that has gone and had this very text. Its scope may differ."""

@@ -9,11 +9,12 @@ from pathrule_hooks.context.tasks import hook_budget
 from pathrule_hooks.formats.manifest import changed_sources
 from pathrule_hooks.guard.diffs import check_diff
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.index.scan import full_scan
+from pathrule_hooks.index.scan import Scan, full_scan
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import Item, load_all
-from pathrule_hooks.knowledge.kinds import RULE, SKILL
+from pathrule_hooks.knowledge.kinds import CONFIG, HOME, RULE, SKILL
 from pathrule_hooks.knowledge.problems import Problem, shown_path
+from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.knowledge.sources.homes import proposed_files
 from pathrule_hooks.knowledge.workspace import require_root
 from pathrule_hooks.selection.model import PROMPT, Task
@@ -52,9 +53,18 @@ def _check_knowledge(root: str) -> list[Problem]:
     problems += load_all(proposed_files(root))[1] + load_config(scan).problems
     problems += upkeep.ignored_files(scan) + upkeep.rot(root, approved)
     live = {item.read_from for item in items}
-    problems += [p for p in changed_sources(root) if p.file not in live] + out_of_date(root)
+    problems += changed_sources(root, live) + out_of_date(root) + _idle_notes(scan, items)
     problems += use_index(root, lambda index: _too_large(index, root, approved))
     return sorted(problems, key=lambda problem: (not problem.is_error, problem))
+
+
+def _idle_notes(scan: Scan, items: list[Item]) -> list[Problem]:
+    files = [segments_of(item.read_from) for item in items]
+    return [
+        Problem(f"{HOME}/{CONFIG}", 0, f"`{pattern}` in `notes` matches no Markdown file.")
+        for pattern in load_config(scan).sources.notes
+        if pattern[0] != "!" and not any(map(Scope.of([pattern]).covers, files))
+    ]
 
 
 def _too_large(index: Index, root: str, items: list[Item]) -> list[Problem]:
@@ -68,8 +78,8 @@ def _too_large(index: Index, root: str, items: list[Item]) -> list[Problem]:
         Problem(
             shown_path(root, item.file),
             0,
-            f"it is too large for any block ({entry.tokens:,} tokens and {entry.size:,} bytes; the "
-            f"budget is {budget.tokens:,} and {budget.size:,}), so it can never fit and arrives "
+            f"it is too large for any block ({entry.tokens:,} tokens and {entry.size:,} bytes), "
+            "so it can never fit and arrives "
             "only as its title and summary. Split it.",
         )
         for item in items

@@ -69,14 +69,17 @@ def command(prompt: str, paths: tuple[str, ...], everything: bool, as_json: bool
     )
     if len(shown) < len(reasons):
         click.echo(f"{len(reasons) - len(shown)} more were not sent: --all lists them.")
-    used, limit, size, ceiling = (
-        budget.pop(key) for key in ("used", "limit", "bytes", "byte_limit")
-    )
-    rule_limit = budget.pop("rule_limit")
+    _print_budget(budget)
+
+
+def _print_budget(budget: dict[str, int]) -> None:
+    used, limit, rule_limit = (budget.pop(key) for key in ("used", "limit", "rule_limit"))
+    size, ceiling = budget.pop("bytes"), budget.pop("byte_limit")
     shares = ", ".join(f"{name} {tokens:,}" for name, tokens in budget.items())
-    click.echo(f"\nBudget: {used:,} of {limit:,} tokens ({shares}); {size:,} of {ceiling:,} bytes")
-    if rule_limit:
-        click.echo(f"Rules are paid for from {rule_limit:,} tokens of their own.")
+    own = f"of {rule_limit:,} tokens for rules and, for all else, " if rule_limit else ""
+    click.echo(
+        f"\nBudget: {used:,} {own}of {limit:,} tokens ({shares}); {size:,} of {ceiling:,} bytes"
+    )
 
 
 def _withheld(root: str) -> list[Reason]:

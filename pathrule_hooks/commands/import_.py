@@ -24,7 +24,7 @@ from pathrule_hooks.knowledge.workspace import require_root
 _WARNING = """
 Adopting takes these files away. Teammates without Pathrule will lose their rules and get only a
 list of titles, unless you keep running `pathrule compile --full`. To undo it:
-  pathrule compile --clean && git checkout HEAD -- {paths}
+  pathrule compile --clean && git checkout HEAD -- {paths} && pathrule import
 """
 
 

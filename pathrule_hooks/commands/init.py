@@ -101,7 +101,7 @@ def _counts(items: list[Item]) -> str:
 
 
 def _print_missed(title: str, missed: Missed, rules: int) -> None:
-    if not (missed.rules or missed.skills):
+    if not (missed.rules or missed.others):
         click.echo(f"\n{title} loads all of it by itself, so nothing will be repeated.")
         return
     tokens = sum(rule.tokens for rule in missed.rules)
@@ -114,5 +114,5 @@ def _print_missed(title: str, missed: Missed, rules: int) -> None:
         click.echo(f"    {rule.key.partition('/')[2]}")
     if missed.rules[_EXAMPLES:]:
         click.echo(f"    and {len(missed.rules) - _EXAMPLES} more")
-    if missed.skills:
-        click.echo(f"  {len(missed.skills)} of the skills and on-request rules")
+    if missed.others:
+        click.echo(f"  {len(missed.others)} of the skills, notes and on-request rules")

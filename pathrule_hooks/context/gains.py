@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathrule_hooks.clients.client import Client
 from pathrule_hooks.clients.event import SESSION_START, common_event
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.knowledge.kinds import RULE
+from pathrule_hooks.knowledge.kinds import MEMORY, RULE
 from pathrule_hooks.knowledge.scope import expand_braces, spelled_out
 from pathrule_hooks.ledger.credit import marks_for
 from pathrule_hooks.selection.delivered import Delivered
-from pathrule_hooks.selection.model import INSTRUCTION, Entry
+from pathrule_hooks.selection.model import INSTRUCTION, NOTE, Entry
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,8 @@ class Missed:
     """For a session that starts at the root. Rules are the largest first."""
 
     rules: list[Entry]
-    skills: list[Entry]
+    # Skills, notes and rules that are loaded on request.
+    others: list[Entry]
 
 
 def missed_by(client: Client, index: Index, root: str, paths: dict[str, tuple[str, ...]]) -> Missed:
@@ -28,10 +29,13 @@ def missed_by(client: Client, index: Index, root: str, paths: dict[str, tuple[st
     )
     entries = index.entries(row.id for row in index.titles()).values()
     shared = sorted(
-        (e for e in entries if e.origin == INSTRUCTION), key=lambda e: (-e.tokens, e.key)
+        (e for e in entries if e.origin in (INSTRUCTION, NOTE)), key=lambda e: (-e.tokens, e.key)
     )
-    rules, skills = [], []
+    rules, others = [], []
     for entry in shared:
+        if entry.kind == MEMORY:
+            others.append(entry)
+            continue
         had = opening.copy()
         had.add(
             marks_for(index, loader.on_reading(f"{root}/{_a_file_in(paths.get(entry.key, ()))}"))[0]
@@ -39,8 +43,8 @@ def missed_by(client: Client, index: Index, root: str, paths: dict[str, tuple[st
         if entry.kind == RULE and not had.has_whole(entry):
             rules.append(entry)
         elif entry.kind != RULE and not had.is_listed_by_client(entry):
-            skills.append(entry)
-    return Missed(rules, skills)
+            others.append(entry)
+    return Missed(rules, others)
 
 
 def _a_file_in(patterns: tuple[str, ...]) -> str:

@@ -17,6 +17,8 @@ _EVERYDAY = frozenset(
     testing tests tools ts types ui util utils web worker workers""".split()
 )
 _BREAKS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) in "-_@/.")}
+_INSIDE, _OF = ("in", "inside", "within", "under"), ("of", "from", "fix", "update", "refactor")
+_TELLING_LENGTH = 7
 _MAX_NAMESAKES = 2
 _LABEL_LENGTH = 60
 
@@ -45,7 +47,12 @@ def named_packages(text: str, index: Index) -> Naming:
         elif name in _label_of(text):
             mentioned += rules
         elif name not in _EVERYDAY:
-            mentioned += [rule for rule in rules if rule.is_package]
+            before = {words[at - 1] for at, word in enumerate(words) if at and word == name}
+            # A short, plain name is far more often a word, unless it is used as a place or a name.
+            is_telling = len(name) >= _TELLING_LENGTH or not name.isalpha()
+            is_telling |= f" {name.title()}" in text or not before.isdisjoint(_OF)
+            is_place = not before.isdisjoint(_INSIDE)
+            mentioned += [rule for rule in rules if is_place or (rule.is_package and is_telling)]
     return Naming(list(dict.fromkeys(folders)), mentioned)
 
 

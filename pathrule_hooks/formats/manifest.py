@@ -1,6 +1,8 @@
 """`imports.json`: each source's digest at its last import, and the files written from it."""
 
 import hashlib
+import os
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +22,13 @@ class Manifest:
         self._root = root
         self.path = Path(root, HOME, IMPORTS)
         self.sources: dict[str, Any] = {}
+        # Records of adopted sources, in case one is brought back as it was.
+        self.adopted: dict[str, Any] = {}
         try:
             if self.path.exists():
-                self.sources = orjson.loads(read_text(self.path).text)["sources"]
-            is_sound = all(map(self._is_sound, self.sources.values()))
+                stored = orjson.loads(read_text(self.path).text)
+                self.sources, self.adopted = stored["sources"], stored.get("adopted", {})
+            is_sound = all(map(self._is_sound, [*self.sources.values(), *self.adopted.values()]))
         except (ValueError, LookupError, TypeError, AttributeError, Unreadable):
             is_sound = False
         if not is_sound:
@@ -34,7 +39,8 @@ class Manifest:
 
     def encode(self) -> bytes:
         options = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_APPEND_NEWLINE
-        return orjson.dumps({"version": 1, "sources": self.sources}, option=options)
+        adopted = {"adopted": self.adopted} if self.adopted else {}
+        return orjson.dumps({"version": 1, "sources": self.sources, **adopted}, option=options)
 
     def _is_sound(self, entry: Any) -> bool:
         """Import overwrites and deletes these files, so they must all be knowledge."""
@@ -67,7 +73,21 @@ def edited_copies(root: str, copies: dict[str, str]) -> list[str]:
     return [file for file, known in copies.items() if now(file) != known]
 
 
-def changed_sources(root: str) -> list[Problem]:
+def faithful_copies(root: str) -> dict[str, str]:
+    """For each copy that is still as import wrote it, the real path of its source."""
+    try:
+        sources = Manifest(root).sources
+    except PathruleError:
+        return {}
+    return {
+        f"{root}/{copy}": os.path.realpath(f"{root}/{path}")
+        for path, entry in sources.items()
+        for copy in entry["files"].keys() - edited_copies(root, entry["files"])
+    }
+
+
+def changed_sources(root: str, live: Container[str] = ()) -> list[Problem]:
+    """`live` sources are read in place, so a change there matters only if a copy has one too."""
     manifest = Manifest(root)
     sources = (
         [s for s in find_sources(root) if s.path in manifest.sources] if manifest.sources else []
@@ -82,4 +102,5 @@ def changed_sources(root: str) -> list[Problem]:
     return [
         Problem(path, 0, f"{cause} since it was imported. Run `pathrule import`.")
         for path, cause in causes.items()
+        if path not in live or edited_copies(root, manifest.sources[path]["files"])
     ]

@@ -11,13 +11,17 @@ from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.knowledge.kinds import MEMORY
 from pathrule_hooks.knowledge.markdown import without_comments
 from pathrule_hooks.knowledge.scope import Scope, expand_braces, has_wildcard, segments_of
-from pathrule_hooks.knowledge.statuses import NOT_IN_FORCE
+from pathrule_hooks.knowledge.statuses import NOT_IN_FORCE, status_named
 from pathrule_hooks.knowledge.text import heading_of, outside_fences
 from pathrule_hooks.knowledge.workspace import MARKDOWN
 
 _INACTIVE = re.compile(rf"(?i)[\W\d_]*({'|'.join(NOT_IN_FORCE)})(?![a-z])")
-_SUCCEEDED = re.compile(r"(?i)(?:^[\W_]*|[.,;(] ?)(?:now )?super[sc]eded(?: by|\W*$)")
-_STATUS_LINE = re.compile(r"(?i)[\s>*_|+-]{0,9}status[\s*_]{0,5}[:|](.*)")
+_SUCCEEDED = re.compile(
+    r"(?i)(?:(?:^[\W_]*|[.,;(] ?)(?:now )?|(?:is|was|has been) (?:now )?)"
+    r"(?:super[sc]eded|deprecated|rejected)(?: by| in favou?r| on|\W*$)"
+    r"|^[\W_]*not (?:yet )?(?:accepted|approved|adopted)"
+)
+_STATUS_LINE = re.compile(r"(?i)(?:.{0,100}[|·•,;])?[\s>*_|+-]{0,9}status[\s*_]{0,5}[:|](.*)")
 _STATUS_HEADING = re.compile(r"(?i)[\W\d_]*status[\s*_]*(?::(.*))?")
 _RECORD_FOLDER = re.compile(
     r"(?i)adrs?|decisions|(?:architect(?:ure|ural)[-_])?decision[-_](?:records|log)"
@@ -31,6 +35,7 @@ def read(path: str, text: str) -> Instruction:
     document = native.parse(text, more_keys=("status", "date", "tags", "summary"))
     body = without_comments(document.body)
     stated = [native.text_of(document, "status")] if document.get("status") else _statuses(body)
+    stated = [re.sub(r"~~[^~]*~~", "", text[:300]) for text in stated]
     inactive = _INACTIVE.match(stated[0]) if stated else None
     withheld = (
         inactive[1].lower() if inactive else "superseded" * any(map(_SUCCEEDED.search, stated))
@@ -80,11 +85,24 @@ def decision_folders(files: Iterable[str]) -> list[str]:
     return sorted(folders)
 
 
+def _is_table_head(cells: list[str], below: list[str]) -> bool:
+    """As against `| Status | Draft |`, which some use as a table's first row."""
+    has_value = any(_INACTIVE.match(cell) or status_named(cell) for cell in cells)
+    return len(below) == 2 and not below[0].strip("|-: ") and "|" in below[1] and not has_value
+
+
 def _statuses(body: str) -> list[str]:
     """What follows "Status" on its line, or the lines under such a heading."""
     lines = [line for _, line in outside_fences(body.split("\n")) if line.strip()]
     for at, line in enumerate(lines):
         heading = heading_of(line)
+        cells = [cell.strip(" *_").lower() for cell in line.split("|")]
+        if (
+            "status" in cells
+            and at < _LINES_SEARCHED
+            and _is_table_head(cells, lines[at + 1 : at + 3])
+        ):
+            return lines[at + 2].split("|")[cells.index("status") :][:1]
         is_underlined = lines[at + 1 : at + 2] and re.fullmatch(r"[-=]{3,}\s*", lines[at + 1])
         found = (
             _STATUS_HEADING.fullmatch(heading[1] if heading else line)

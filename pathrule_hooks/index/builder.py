@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pathrule_hooks.index import tables
-from pathrule_hooks.index.reader import FORMAT, Index, IndexDamaged, connect, unpack
+from pathrule_hooks.index.reader import FORMAT, Index, IndexDamaged, connect, storable, unpack
 from pathrule_hooks.index.records import Record, make_record
 from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.index.text.languages import ENGLISH
@@ -20,6 +20,7 @@ from pathrule_hooks.knowledge.items import skipped_problems, try_load, withheld
 from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE, RULE
 from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile
+from pathrule_hooks.selection.model import IMPORTED
 
 Progress = Callable[[list[KnowledgeFile]], Iterable[KnowledgeFile]]
 
@@ -117,6 +118,12 @@ class Builder:
                 for f, blob, _, _ in self._parsed
             ),
         )
+        if self._scan.root and any(record.origin == IMPORTED for record in records):
+            from pathrule_hooks.formats.manifest import faithful_copies
+
+            copies = faithful_copies(self._scan.root)
+            rows = ((storable(copies[path]), number_of[path]) for path in copies.keys() & number_of)
+            database.executemany("INSERT INTO copies VALUES (?, ?)", rows)
         database.execute("INSERT INTO summary VALUES (?, ?)", (FORMAT, self._facts(records)))
         database.commit()
 

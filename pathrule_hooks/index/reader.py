@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from pathrule_hooks.selection.model import Members, Postings
 
-FORMAT = f"2/{__version__}"
+FORMAT = f"3/{__version__}"
 _KEYS_PER_QUERY = 500
 
 
@@ -171,6 +171,10 @@ class Index(Knowledge):
         """The item that is read in place from this real path."""
         found = self.entries(number for (number,) in self._where("in_place", "id", "file", [file]))
         return next(iter(found.values()), None)
+
+    def copies_of(self, file: str) -> list[Entry]:
+        """The items that were imported from this real path, and have not been edited since."""
+        return [*self.entries(n for (n,) in self._where("copies", "id", "source", [file])).values()]
 
     def packages(self, names: Iterable[str]) -> list[PackageRule]:
         rows = self._where("packages", "name, folder, is_package, key", "name", names)

@@ -13,6 +13,7 @@ from pathrule_hooks.index.text.terms import meaningful, stem, words_of
 from pathrule_hooks.knowledge.items import PRIORITIES, Item
 from pathrule_hooks.knowledge.kinds import SKILL
 from pathrule_hooks.knowledge.markdown import passages_of
+from pathrule_hooks.knowledge.passage import HEADING
 from pathrule_hooks.knowledge.scope import Scope, Segments
 from pathrule_hooks.selection.block import escape
 from pathrule_hooks.selection.delivered import NO_FAMILY
@@ -67,6 +68,7 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
     body_text = text.partition("\n")[2]
     passages = passages_of(body_text) if body_text else []
     marks = " ".join(mark for passage in passages for mark in passage.marks)
+    sizes = [len(p.text.encode()) for p in passages if p.role != HEADING] or [0]
     origin, family = _provenance(item)
     return Record(
         kind=item.kind,
@@ -79,7 +81,7 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
         head=(
             *(item.kind, item.key, item_text.listed_title(item), patterns, fingerprint(text)),
             *(tokens, len(text.encode()), line, count_tokens(line), brief, count_tokens(brief)),
-            *(origin, family, marks, max((len(p.text.encode()) for p in passages), default=0)),
+            *(origin, family, marks, min(sizes), max(sizes)),
             title_terms,
             fingerprint(item.summary) * bool(item.kind == SKILL and origin != OWN and item.summary),
         ),

@@ -21,6 +21,7 @@ CREATE TABLE entries (id INTEGER PRIMARY KEY, key TEXT, title TEXT, head BLOB);
 CREATE INDEX entries_by_key ON entries (key);
 CREATE TABLE texts (id INTEGER PRIMARY KEY, summary TEXT, text TEXT, passages BLOB);
 CREATE TABLE in_place (file TEXT PRIMARY KEY, id INTEGER);
+CREATE TABLE copies (source TEXT, id INTEGER);
 CREATE TABLE packages (name TEXT, folder TEXT, is_package INTEGER, key TEXT);
 CREATE INDEX packages_by_name ON packages (name);
 CREATE TABLE postings (term TEXT PRIMARY KEY, numbers BLOB, weights BLOB);

@@ -1,6 +1,7 @@
 """Markdown's structure: a text's passages, and the comments that no model is shown."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from hashlib import blake2b
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from pathrule_hooks.knowledge.front_matter.syntax import indent_of
 from pathrule_hooks.knowledge.passage import CODE, HEADING, PROSE, ROW, SECTION, TABLE_HEAD, Passage
 from pathrule_hooks.knowledge.text import outside_fences, trim_blank_lines
 
@@ -26,6 +28,14 @@ _OPENS_WITH_LABEL = re.compile(
     r"\s*(?:\*\*[^*]+(?::\*\*|\*\*:)|[\u2600-\u27bf\U0001f300-\U0001faff])"
 )
 _LEADS_IN = re.compile(r"(?:[:：][*_]*|^\s*\*\*[^*]+\*\*)\s*$")
+_DEPENDS = re.compile(
+    r"[\s>]*(?:[a-z]|(?:It|Its|This|That|These|Those|They|Unless|Otherwise|But|However|Except"
+    r"|If so|If not|Then|Instead|And|Or|So)\b)"
+)
+_NEGATIVE = re.compile(
+    r"(?i)\b(?:never|not|no|don['’]?ts?|avoid\w*|forbidden|prohibited|banned|disallowed|bad|wrong"
+    r"|incorrect|anti-?patterns?|nunca|nie|nicht)\b|[❌🚫⛔]"
+)
 _TAIL = 200
 _MOST_WORK = 300_000
 _PIECE = 1500
@@ -48,20 +58,30 @@ def passages_of(text: str) -> list[Passage]:
     bounds = [0, *(start.line for start in starts[1:]), len(lines)]
     parents = {start.parent for start in starts}
     seen: Counter[str] = Counter()
-    passages = []
+    passages: list[Passage] = []
+    # Whether each passage makes prohibitions of what stands under it.
+    forbids: list[bool] = []
     for at, start in enumerate(starts):
         own = "\n".join(lines[bounds[at] : bounds[at + 1]])
         units = _units(own, start.role)
+        is_negative = _NEGATIVE.search(own) is not None
+        is_forbidden = start.parent >= 0 and forbids[start.parent]
+        introduces = start.role == HEADING or _LEADS_IN.search(own[-_TAIL:])
+        # A document's own title says nothing of its points.
+        is_title = start.role == HEADING and at == 0 and own.startswith("# ")
+        forbids.append(bool(is_negative and not is_title) if introduces else is_forbidden)
+        # Under "Never", the same words are another rule, unless they say so themselves.
+        sense = "not " * (is_forbidden and not is_negative)
         marks = [SECTION + _mark(" ".join(units))] if start.role == HEADING else []
         # A heading with nothing under it is all that it has to say.
         for unit in () if start.role == HEADING and at in parents else units:
             # What one text says twice, it means twice.
             seen[unit] += 1
-            marks.append(_mark(f"{seen[unit]} {unit}"))
+            marks.append(_mark(f"{seen[unit]} {sense}{unit}"))
         if start.role == CODE:
             # So that an example of one line is also known from within a longer one.
             code = [" ".join(line.split()) for line in _LAYOUT.sub("", own).split("\n")]
-            marks += [_mark(f"1 {line}") for line in code if len(line) >= _TELLING_LINE]
+            marks += [_mark(f"1 {sense}{line}") for line in code if len(line) >= _TELLING_LINE]
         passages.append(Passage(start.role, own, tuple(dict.fromkeys(marks)), start.parent))
     return passages
 
@@ -177,7 +197,7 @@ class _Outline:
         yield start
         for at in range(start + 1, end):
             line, before = self._lines[at], self._lines[at - 1][-_TAIL:]
-            follows_stop = _ENDS_SENTENCE.search(before) and not line.lstrip()[:1].islower()
+            follows_stop = _ENDS_SENTENCE.search(before) and not _DEPENDS.match(line)
             if follows_stop or (_OPENS_WITH_LABEL.match(line) and not _LEADS_IN.search(before)):
                 yield at
 
@@ -186,7 +206,11 @@ def _units(text: str, role: int) -> list[str]:
     plain = _LAYOUT.sub("", text)
     if role in (TABLE_HEAD, ROW):
         plain = re.sub(r"-{2,}", "-", plain.replace("|", " | "))
-    words = " ".join((plain if role == CODE else _MARKERS.sub("", plain)).split())
+    if role == CODE:
+        # Indentation can be all that an example is about.
+        lines = textwrap.dedent(re.sub(r"(?m)^(?: ?>)+", "", plain)).split("\n")
+        return ["\n".join(" " * indent_of(n) + " ".join(n.split()) for n in lines if n.strip())]
+    words = " ".join(_MARKERS.sub("", plain).split())
     return _SENTENCE_BREAK.sub("\\1\n", words).split("\n") if role == PROSE else [words]
 
 

@@ -63,6 +63,8 @@ def marks_for(index: Index, loaded: Loaded) -> tuple[Marks, dict[str, int]]:
         passages, tokens[file.path] = _passages_in(file)
         own = set(entry.marks.split()) if entry and entry.kind == RULE else set()
         others = [mark for mark in passages if mark not in own]
+        # Whatever such a copy has beyond its source, the team has since taken out.
+        others += [copy.marks for copy in index.copies_of(file.path) if file.limit is None]
         marks[PASSAGES][file.path] = receipt(LOADED, NO_FAMILY, others)
     return {form: by_key for form, by_key in marks.items() if by_key}, tokens
 

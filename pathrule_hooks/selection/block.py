@@ -13,7 +13,7 @@ from pathrule_hooks.knowledge.kinds import (
     SKILL,
     kinds_that_arrive,
 )
-from pathrule_hooks.selection.model import PARTIAL, TITLE, WHOLE, WITHDRAWN, AgentIR, Part
+from pathrule_hooks.selection.model import PARTIAL, POINTER, TITLE, WHOLE, WITHDRAWN, AgentIR, Part
 
 INDEX = "index"
 _ALSO_APPLY = "These also apply. Read one with pathrule_read_memory or `pathrule read NAME`."
@@ -39,7 +39,11 @@ def render(selection: AgentIR, phrases: dict[str, str] = PHRASES) -> str:
             lines += [more_rules(selection.more_rules)] if selection.more_rules else []
         elif section == INDEX and selection.more_titles:
             lines.append(more_titles(selection.more_titles))
-        paragraphs += ["\n".join(found) for found in (lines, _lines(parts, WITHDRAWN)) if found]
+        paragraphs += [
+            "\n".join(found)
+            for found in (_lines(parts, POINTER), lines, _lines(parts, WITHDRAWN))
+            if found
+        ]
         if paragraphs:
             sections.append(wrap(section, "\n\n".join(paragraphs), phrases))
     return "\n".join(sections)
@@ -71,6 +75,15 @@ def marked_updated(text: str) -> str:
 
 def rest_of(key: str) -> str:
     return f"[The rest binds too. It comes later, or read {escape(key)} now.]"
+
+
+def too_long(key: str) -> str:
+    return f"[A passage too long to show stands here. Read {escape(key)} for it.]"
+
+
+def same_as(key: str, others: list[str]) -> str:
+    names = " and ".join(other.partition("/")[2] for other in others[:2])
+    return escape(f"{key.partition('/')[2]} repeats points of {names}. They bind in both places.")
 
 
 def withdrawn_line(title: str) -> str:

@@ -71,7 +71,7 @@ class Delivered:
         mark, has_receipt = self.whole.get(entry.key), entry.key in self.receipts
         if mark is not None and (entry.origin == OWN or not has_receipt):
             return mark.startswith(entry.digest)
-        if self.is_outdated(entry) and (entry.origin != INSTRUCTION or self.has_lost_text(entry)):
+        if self.is_outdated(entry) and (entry.origin != INSTRUCTION or self.stale_sections(entry)):
             return False
         if not (self.receipts and entry.marks):
             return False
@@ -100,8 +100,20 @@ class Delivered:
         latest = self.receipts.get(entry.key) or self.whole.get(entry.key, entry.digest)
         return not latest.startswith(entry.digest)
 
-    def has_lost_text(self, entry: Entry) -> bool:
-        return not set(entry.marks.split()).issuperset(self.received(entry))
+    def stale_sections(self, entry: Entry) -> set[str]:
+        """The headings under which an edit has taken text out, or to which it has moved some."""
+        now = _by_section(entry.marks.split())
+        before = _by_section(self.received(entry))
+        stale = {at for at in before if at not in now or not _is_in_order(before[at], now[at])}
+        left = {mark for at in stale for mark in before[at]}
+        return stale.union(at for at, marks in now.items() if not left.isdisjoint(marks))
+
+    def sources_of(self, entry: Entry) -> dict[str, set[str]]:
+        """By key, the other rules from which the context has some of this one's passages."""
+        wanted = {mark for mark in entry.marks.split() if mark[0] != SECTION}
+        wanted.difference_update(self.received(entry))
+        shared = ((key, wanted.intersection(text.split())) for key, text in self.receipts.items())
+        return {key: marks for key, marks in shared if marks}
 
     def received(self, entry: Entry) -> list[str]:
         return self.receipts.get(entry.key, "").split()[2:]
@@ -125,3 +137,19 @@ def _marks_in(receipts: Iterable[str], family: str) -> set[str]:
     split = (text.split(" ", 2) for text in receipts)
     others = (fields[2] for fields in split if fields[2:] and not fields[1] == family != NO_FAMILY)
     return set(" ".join(others).split())
+
+
+def _by_section(marks: list[str]) -> dict[str, list[str]]:
+    sections: dict[str, list[str]] = {SECTION: []}
+    current = sections[SECTION]
+    for mark in marks:
+        if mark[0] == SECTION:
+            current = sections.setdefault(mark, [])
+        else:
+            current.append(mark)
+    return sections
+
+
+def _is_in_order(some: list[str], among: list[str]) -> bool:
+    rest = iter(among)
+    return all(mark in rest for mark in some)

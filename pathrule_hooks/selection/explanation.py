@@ -7,6 +7,7 @@ from pathrule_hooks.selection import ranking
 from pathrule_hooks.selection.delivered import Delivered
 from pathrule_hooks.selection.model import (
     PARTIAL,
+    POINTER,
     TITLE,
     WHOLE,
     AgentIR,
@@ -35,7 +36,7 @@ def explain(
 ) -> list[Reason]:
     shortlist = Shortlist(knowledge, task, Delivered())
     scores = ranking.score(knowledge, task.query, task.earlier.topic)
-    parts = {part.key: part for part in selection.parts}
+    parts = {part.key: part for part in selection.parts if part.form != POINTER}
     deserving = (
         dict.fromkeys((e.id for e in shortlist.preferences), "a preference of yours")
         | dict.fromkeys((e.id for e in shortlist.close), "attached at or near a named path")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.knowledge.passage import CODE, HEADING, SECTION, TABLE_HEAD, Passage
+from pathrule_hooks.selection.block import too_long
 from pathrule_hooks.selection.delivered import Delivered, receipt
 from pathrule_hooks.selection.model import INSTRUCTION, Entry, Extract, Knowledge
 
@@ -37,8 +38,12 @@ class _Step(Frozen):
 class Remainder:
     """What a context lacks of one item."""
 
-    def __init__(self, knowledge: Knowledge, entry: Entry, delivered: Delivered) -> None:
+    def __init__(
+        self, knowledge: Knowledge, entry: Entry, delivered: Delivered, largest: int
+    ) -> None:
+        """A passage of more than `largest` bytes fits no output."""
         self._entry = entry
+        self._largest = largest
         self._passages = knowledge.passages(entry)
         self._title_line = knowledge.text(entry).partition("\n")[0]
         self._received = set(delivered.received(entry))
@@ -80,11 +85,11 @@ class Remainder:
     def _update(self, delivered: Delivered, content: list[int]) -> None:
         """An edit. Where text was taken out, what is left has to be shown to replace it."""
         entry, passages = self._entry, self._passages
-        if entry.origin == INSTRUCTION and self._received and not delivered.has_lost_text(entry):
+        stale = delivered.stale_sections(entry)
+        if entry.origin == INSTRUCTION and self._received and not stale:
             self._note = _ADDED
             return
         sections = _sections_of(passages)
-        stale = _shrunken_sections(delivered.received(entry), set(entry.marks.split()))
         if entry.origin == INSTRUCTION and stale and stale <= {sections[at] for at in content}:
             stale |= {sections[at] for at in self._wanted}
             self._wanted = [at for at in content if sections[at] in stale]
@@ -119,6 +124,8 @@ class Remainder:
     def _shown(self, at: int, wanted: set[int]) -> str:
         """New text is shown as written. What only says where it belongs is just recalled."""
         passage = self._passages[at]
+        if len(passage.text.encode()) > self._largest:
+            return too_long(self._entry.key) + "\n"
         is_new_heading = passage.role == HEADING and passage.marks[0] not in self._seen
         if at in wanted or is_new_heading or self._note in (UPDATED, _SECTIONS_UPDATED):
             return passage.text
@@ -191,12 +198,3 @@ def _sections_of(passages: list[Passage]) -> list[str]:
     for passage in passages:
         sections.append(passage.marks[0] if passage.role == HEADING else sections[-1])
     return sections[1:]
-
-
-def _shrunken_sections(before: list[str], now: set[str]) -> set[str]:
-    section, shrunken = SECTION, set()
-    for mark in before:
-        section = mark if mark[0] == SECTION else section
-        if mark not in now:
-            shrunken.add(section)
-    return shrunken

@@ -8,6 +8,7 @@ from pathrule_hooks.selection.delivered import NO_FAMILY, Delivered, receipt
 from pathrule_hooks.selection.model import (
     PARTIAL,
     PASSAGES,
+    POINTER,
     TITLE,
     WHOLE,
     WITHDRAWN,
@@ -22,12 +23,14 @@ from pathrule_hooks.selection.packing import (
     Packer,
     framing_cost,
     is_too_large,
+    largest_passage,
     may_go_in_parts,
     text_cost,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathrule_hooks.knowledge.scope import Segments
     from pathrule_hooks.selection.extracts import Remainder
 
 # The part of a block that may go to titles or withdrawals while bodies still wait.
@@ -48,6 +51,7 @@ class Layout:
         self._bodies: dict[str, Extract] = {}
         self._titles: dict[str, str] = {}
         self.withdrawals: list[Part] = []
+        self._pointers: list[Part] = []
 
     def copy(self) -> Layout:
         """A draft to try something on."""
@@ -59,6 +63,10 @@ class Layout:
     @property
     def rule_room(self) -> int:
         return (self._budget.rule_tokens or 0) - self._packer.rule_tokens
+
+    @property
+    def held_back(self) -> dict[str, int]:
+        return {key: body.held_back for key, body in self._bodies.items() if body.held_back}
 
     def has_whole(self, entry: Entry) -> bool:
         """In this block or from before."""
@@ -122,7 +130,9 @@ class Layout:
         tokens, size = self._packer.room_for(entry.key, entry.kind)
         left = self._extract(entry)
         if may_go_in_parts(entry, self._budget):
-            return tokens * left.size > left.tokens * max(size, entry.largest_passage)
+            return tokens * left.size > left.tokens * max(
+                size, min(entry.largest_passage, self._passage_limit(entry))
+            )
         return tokens >= left.tokens
 
     def name(self, entry: Entry, share: float = 1.0) -> bool:
@@ -143,6 +153,22 @@ class Layout:
                 return True
         return False
 
+    def point_elsewhere(self, rule: Entry, paths: list[Segments]) -> None:
+        """Passages that came for other paths are held back, so say once that they bind here too."""
+        had = self._delivered
+        if had.has_title(rule) or rule.key in had.loaded or not (sources := had.sources_of(rule)):
+            return
+        others = self._knowledge.entries_by_key(sources).values()
+        elsewhere = [other.key for other in others if not any(map(other.scope.covers, paths))]
+        here = set[str]().union(*(marks for key, marks in sources.items() if key not in elsewhere))
+        if named := [key for key in elsewhere if not sources[key] <= here]:
+            line = block.same_as(rule.key, named)
+            cost = text_cost(len(line.encode()) // 2, len(line.encode()))
+            if self._packer.place(f"{POINTER} {rule.key}", RULE, POINTER, cost):
+                self._pointers.append(
+                    Part(RULE, POINTER, rule.key, rule.title, rule.digest, line, cost[0])
+                )
+
     def count_rules(self, count: int) -> bool:
         """Keep room for the line that counts unnamed rules, and say whether there is one."""
         self._packer.remove(_COUNT)
@@ -151,7 +177,7 @@ class Layout:
 
     def finish(self, order: list[Entry], more_rules: int, more_titles: int) -> AgentIR:
         placed = [entry for entry in order if entry.key in self._packer.slots]
-        parts = [self._part(entry) for entry in placed] + self.withdrawals
+        parts = [self._part(entry) for entry in placed] + self._pointers + self.withdrawals
         if not parts:
             return AgentIR()
         counts_rules = self.count_rules(more_rules)
@@ -166,11 +192,12 @@ class Layout:
             more_rules=more_rules * counts_rules,
             more_titles=more_titles * counts_titles,
             tokens=self._packer.tokens,
-            held_back={key: b.held_back for key, b in self._bodies.items() if b.held_back},
         )
 
     def _extract(self, entry: Entry) -> Extract:
-        if not self._delivered.has_none_of(entry):
+        if entry.largest_passage > self._passage_limit(entry) or not self._delivered.has_none_of(
+            entry
+        ):
             return self._remainder(entry).complete()
         return Extract(
             "", entry.tokens, entry.size, receipt(entry.digest, entry.family, [entry.marks])
@@ -179,7 +206,11 @@ class Layout:
     def _remainder(self, entry: Entry) -> Remainder:
         from pathrule_hooks.selection.extracts import Remainder
 
-        return Remainder(self._knowledge, entry, self._delivered)
+        return Remainder(self._knowledge, entry, self._delivered, self._passage_limit(entry))
+
+    def _passage_limit(self, entry: Entry) -> int:
+        is_cut = may_go_in_parts(entry, self._budget) and not is_too_large(entry, self._budget)
+        return largest_passage(entry, self._budget) if is_cut else entry.size
 
     def _place(self, entry: Entry, body: Extract, share: float = 1.0) -> bool:
         form = WHOLE if body.is_complete else PARTIAL

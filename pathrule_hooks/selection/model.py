@@ -33,6 +33,7 @@ WORKING_FOLDER, RECENT, FRESH = range(3)
 WHOLE = "whole"
 TITLE = "title"
 PARTIAL = "partial"  # the first passages of a long rule
+POINTER = "pointer"  # a line that says whose passages a rule repeats
 WITHDRAWN = "withdrawn"
 # Not forms, but kept beside them: the passages that came under a key, and the client's own files.
 PASSAGES = "passages"
@@ -123,7 +124,8 @@ class Entry(Frozen):
     family: str
     # The marks of its passages, with spaces between.
     marks: str
-    # The size of the largest passage, which can never be cut.
+    # In bytes. A passage is never cut.
+    smallest_passage: int
     largest_passage: int
     title_terms: tuple[str, ...]
     # For a skill that other tools have too, a mark that its copies in other folders share.
@@ -212,7 +214,7 @@ class AgentIR(Frozen):
     def marks(self) -> Marks:
         marks: Marks = {}
         for part in self.parts:
-            form = TITLE if part.form == PARTIAL else part.form
+            form = TITLE if part.form in (PARTIAL, POINTER) else part.form
             marks.setdefault(form, {})[part.key] = f"{part.digest} {part.title}"
             if part.receipt:
                 marks.setdefault(PASSAGES, {})[part.key] = part.receipt

@@ -34,16 +34,23 @@ def text_cost(tokens: int, size: int, is_update: bool = False) -> Cost:
 
 def is_too_large(entry: Entry, budget: Budget) -> bool:
     """Whether the item can never be shown: not in a block of its own, nor in parts."""
-    frame = _FRAMES[entry.kind]
     if may_go_in_parts(entry, budget):
-        # Room for the title line and the headings above the passage.
-        size = entry.largest_passage + _AROUND_A_PASSAGE
-        tokens = entry.tokens * entry.largest_passage // entry.size
-    else:
-        tokens, size = text_cost(entry.tokens, entry.size, is_update=True)
+        return entry.smallest_passage > largest_passage(entry, budget)
+    tokens, size = text_cost(entry.tokens, entry.size, is_update=True)
+    frame = _FRAMES[entry.kind]
+    return tokens + frame[0] > _most_tokens(entry, budget) or size + frame[1] > budget.size
+
+
+def largest_passage(entry: Entry, budget: Budget) -> int:
+    """The most bytes that one passage of a long rule may have, under its title and headings."""
+    by_tokens = _most_tokens(entry, budget) * entry.size // entry.tokens
+    room = min(budget.size, by_tokens)
+    return room - min(_AROUND_A_PASSAGE, room // 2)
+
+
+def _most_tokens(entry: Entry, budget: Budget) -> int:
     has_own_tokens = entry.kind == RULE and budget.rule_tokens is not None
-    limit = budget.largest_rule if has_own_tokens else max(budget.largest, budget.tokens)
-    return tokens + frame[0] > limit or min(size, entry.size + 20) + frame[1] > budget.size
+    return budget.largest_rule if has_own_tokens else max(budget.largest, budget.tokens)
 
 
 def may_go_in_parts(entry: Entry, budget: Budget) -> bool:

@@ -68,6 +68,11 @@ class _Selection:
         leading = [rule for rule in rules if shortlist.goes_first(rule)]
         filling.fill(preferences, leading, is_start=self.task.occasion == START)
         self.layout = filling.layout
+        held_back = {**self.layout.held_back, **self._held_back(covering + deserving)}
+        for rule in (rule for rule in covering if rule.key in held_back):
+            paths = [at.segments for at in self.task.focus if rule.scope.covers(at.segments)]
+            if paths:
+                self.layout.point_elsewhere(rule, paths)
         listed = self._unsent(shortlist.skills, shortlist.titles)
         unlisted = [entry for entry in listed if not self.layout.name(entry)]
         selection = self.layout.finish(
@@ -79,7 +84,7 @@ class _Selection:
         return selection.replace(
             carryover=self._carryover(deserving, covering, filling.overflow),
             is_settled=all_told and not any(map(self._still_waits, changed)),
-            held_back={**selection.held_back, **self._held_back(covering + deserving)},
+            held_back=held_back,
         )
 
     def _covering_rules(self) -> list[Entry]:

@@ -250,6 +250,12 @@ def test_adopt_warns_first_takes_links_along_and_can_be_undone_as_it_says(projec
     (undo,) = (line for line in shown.splitlines() if "git checkout" in line)
     project.sandbox.run("sh", "-c", undo, cwd=project.root)
     assert project.git("status", "--porcelain") == "?? .pathrule/\n"
+    project.read_in_place().write("api/AGENTS.md", "Edited.")
+    assert sorted(item["name"] for item in items(project)) == [
+        "AGENTS.md",
+        "api/AGENTS.md",
+        "web/AGENTS.md",
+    ]
 
 
 @pytest.mark.parametrize("path", ["AGENTS.md", ".claude/rules/a.md", "api/CLAUDE.md"])

@@ -150,6 +150,12 @@ NOTES = {
     "heading": ("# A\n\n## Status\n\nRejected\n\n## Context\nText.", False),
     "later": ("# A\n\n## Status\n\nAccepted\n\nSuperseded by [7](7.md)\n\n## Context", False),
     "underlined": ("A\n===\n\nStatus\n------\nProposed\n\nText.", False),
+    "struck": ("# A\n\n* **Status:** ~~Accepted~~ Superseded by 5", False),
+    "sentence": ("# A\n\n## Status\n\nThis decision has been superseded by ADR 12.", False),
+    "dated": ("# A\n\nDate: 2020-01-01 | Status: Superseded", False),
+    "column": ("# A\n\n| Date | Status | Author |\n|-|-|-|\n| 2020 | Deprecated | A |", False),
+    "good-column": ("# A\n\n| Status | By |\n|-|-|\n| Accepted | B |", True),
+    "refused": ("# A\n\n## Status\n\nNot accepted", False),
     "adr-template": ("# Title\nText.", False),
 }
 
@@ -259,6 +265,11 @@ def test_an_imported_copy_and_its_source_are_one_and_the_later_change_wins(proje
     assert "THIRD" in delivered()
     project.write(source, "FOURTH")
     assert "FOURTH" in delivered()
+    project.commit()
+    project.write(copy, project.read(copy).replace("THIRD", "FIFTH"))
+    project.commit()
+    (project.root / source).touch()
+    assert "FIFTH" in delivered() and "has changed" in project.pathrule("check").stdout
 
 
 def test_a_copy_that_enforces_something_stays_in_force(repo):

@@ -124,6 +124,19 @@ def test_another_packages_rule_needs_its_name(shop, prompt, is_named):
     )
 
 
+def test_a_short_plain_name_counts_only_as_a_place(shop):
+    shop.write("packages/search/AGENTS.md", "SEARCH_RULE")
+    shop.write("billing/AGENTS.md", "BILLING_RULE")
+    assert shop.session("codex").prompt("search the repo for billing comments").count("_RULE") == 0
+    assert shop.session("codex").prompt("a bug in search, and one in billing").count("_RULE") == 2
+
+
+def test_one_passage_too_long_for_any_output_does_not_keep_the_others_out(shop):
+    shop.write("api/GEMINI.md", "- BEFORE\n\n```\n" + "some code here\n" * 800 + "```\n\n- AFTER")
+    block = shop.session().gather("PostToolUse", **READ)
+    assert "- BEFORE\n\n[A passage too long" in block and "- AFTER" in block and "some" not in block
+
+
 def test_a_mention_leaves_to_the_client_what_it_loads_on_the_first_read(shop):
     shop.write("packages/billing/CLAUDE.md", "RULE")
     assert "RULE" not in shop.session().prompt("fix(billing): round once")

@@ -86,6 +86,46 @@ def test_without_sources_a_copy_does_not_repeat_what_the_client_loaded(repo, cli
     session = repo.session(client)
     assert session.start() + session.shell("cat web/a | head") == ""
     assert "API_RULE" in session.shell("cat api/a | head")
+    repo.write("AGENTS.md", SHARED.replace("ITEM", "OTHER"))
+    assert repo.session(client).start() == ""
+
+
+def test_the_same_words_under_an_opposite_heading_are_another_rule(repo):
+    repo.read_in_place().write("AGENTS.md", "# A\n## Do not\n- MOCK it.\n- Never SKIP.")
+    repo.write("web/AGENTS.md", "# B\n## Allowed here\n- MOCK it.\n- Never SKIP.")
+    block = repo.session("codex").shell("cat web/a")
+    assert "## Allowed here\n- MOCK it." in block and "SKIP" not in block
+
+
+def test_what_a_sibling_folder_said_first_is_said_once_to_bind_here_too(repo):
+    for folder in ("api", "jobs"):
+        repo.read_in_place().write(f"{folder}/AGENTS.md", "Check the TOKEN.")
+    session = repo.session("codex")
+    session.shell("cat api/a")
+    block = session.shell("cat jobs/a")
+    assert "jobs/AGENTS.md repeats points of api/AGENTS.md" in block and "TOKEN" not in block
+    assert session.shell("cat jobs/b") == ""
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("1. Deploy.\n2. Migrate.", "1. Migrate.\n2. Deploy."),
+        ("## One\n- a\n- b\n## Two\n- c", "## One\n- a\n## Two\n- b\n- c"),
+        ("```\nwith lock:\n  a()\nb()\n```", "```\nwith lock:\n  a()\n  b()\n```"),
+    ],
+)
+def test_an_edit_that_only_moves_text_is_live(repo, before, after):
+    repo.read_in_place().write("AGENTS.md", before)
+    session = repo.session("codex")
+    session.start()
+    repo.write("AGENTS.md", after)
+    assert after in session.prompt("ok") and session.prompt("ok") == ""
+
+
+def test_a_line_that_leans_on_the_one_before_goes_with_it(repo):
+    mirror = "SENTENCE one is wrapped here. And a second one.\nUnless it is NEW."
+    assert mirror in block_for(repo, mirror)
 
 
 def test_compiled_output_that_the_client_loaded_is_not_repeated(repo, client):

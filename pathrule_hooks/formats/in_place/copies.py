@@ -9,6 +9,7 @@ from pathrule_hooks.formats import region
 from pathrule_hooks.formats.finding import real_place
 from pathrule_hooks.formats.in_place.catalog import Found
 from pathrule_hooks.formats.manifest import Manifest, digest, edited_copies
+from pathrule_hooks.git import git_fields
 from pathrule_hooks.knowledge.items import parse_item
 from pathrule_hooks.knowledge.kinds import HOME, IMPORTS, RULE
 from pathrule_hooks.knowledge.text import read_text
@@ -30,7 +31,7 @@ def settle_copies(root: str, found: dict[str, Found], watch: Callable[[str], int
         edited = edited_copies(root, copies)
         is_changed = _digest_of(root, source) != entry["digest"]
         if is_changed and edited:
-            copy_wins = max(_changed_at(root, copy) for copy in edited) > _changed_at(root, source)
+            copy_wins = _was_changed_last(root, edited, source)
         else:
             copy_wins = not is_changed and bool(edited or entry.get("kept"))
         # Where nothing has changed, a copy that has gained triggers is found more often.
@@ -49,8 +50,19 @@ def _digest_of(root: str, source: str) -> str:
         return ""
 
 
-def _changed_at(root: str, path: str) -> float:
-    return os.path.getmtime(f"{root}/{path}") if os.path.exists(f"{root}/{path}") else 0.0
+def _was_changed_last(root: str, copies: list[str], source: str) -> bool:
+    """By history where git has it, so that teammates on one commit get the same text."""
+    files = [f":(literal){path}" for path in (*copies, source)]
+    try:
+        latest = git_fields(root, "diff", "--name-only", "-z", "--relative", "HEAD", "--", *files)
+        latest += git_fields(root, "ls-files", "-z", "--others", "--", *files)
+        if not latest:
+            listing = ("--name-only", "-z", "--relative", "--format=")
+            return source not in git_fields(root, "log", "-1", *listing, "--", *files)
+    except PathruleError:
+        latest = [*copies, source]
+    there = [path for path in latest if os.path.exists(f"{root}/{path}")]
+    return max(there, key=lambda path: os.path.getmtime(f"{root}/{path}"), default="") != source
 
 
 def _has(root: str, copy: str, field: str) -> bool:
