@@ -4,8 +4,7 @@ import difflib
 from dataclasses import replace
 from pathlib import Path
 
-import orjson
-
+from pathrule_hooks import json_text
 from pathrule_hooks.authoring import destinations, editing
 from pathrule_hooks.authoring.credentials import credential_in
 from pathrule_hooks.errors import PathruleError
@@ -34,13 +33,13 @@ def request_for(items: list[Item]) -> str:
         {"id": i.key, "title": i.title, "summary": i.summary, "text": i.body[:_BODY_SHOWN]}
         for i in items
     ]
-    return _REQUEST + orjson.dumps(notes, option=orjson.OPT_INDENT_2).decode()
+    return _REQUEST + json_text.dumps(notes, is_indented=True).decode()
 
 
 def read_answer(answer: str) -> dict[str, object]:
     try:
-        found = orjson.loads(answer[answer.find("{") : answer.rfind("}") + 1])
-    except orjson.JSONDecodeError:
+        found = json_text.loads(answer[answer.find("{") : answer.rfind("}") + 1])
+    except ValueError:
         found = None
     if not isinstance(found, dict):
         raise PathruleError("the answer is not a JSON object")

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import orjson
-
-from pathrule_hooks import folders
+from pathrule_hooks import folders, json_text
 from pathrule_hooks.authoring import destinations
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast.atomic import save_user_file
@@ -42,7 +40,7 @@ def apply(root: str, edits: Sequence[Edit], then: Unfinished | None = None) -> N
         )
         for edit in edits
     ]
-    save_user_file(_journal(root), orjson.dumps({"steps": steps, "then": then}), 0o600)
+    save_user_file(_journal(root), json_text.dumps({"steps": steps, "then": then}), 0o600)
     try:
         for edit in edits:
             _make(root, edit)
@@ -56,7 +54,7 @@ def apply(root: str, edits: Sequence[Edit], then: Unfinished | None = None) -> N
 def resume(root: str) -> Unfinished:
     """Finish a killed command's edits, except to files that someone has changed since."""
     try:
-        journal = orjson.loads(_journal(root).read_bytes())
+        journal = json_text.loads(_journal(root).read_bytes())
     except (OSError, ValueError):
         return Unfinished()
     left = [

@@ -13,6 +13,7 @@ from pathrule_hooks.clients.settings_file import Settings, SettingsFile
 # Every command of ours runs from this folder, wherever the user's data lives.
 LAUNCHERS = "pathrule/launchers"
 HOOK_SECONDS = 15
+_HINDERING_KEYS = ("async", "asyncRewake", "if")
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,16 @@ def our_hooks(file: SettingsFile, event: str) -> list[PlacedHook]:
     return [found for found in all_hooks(file, event) if is_ours(found.definition)]
 
 
+def hindrance(file: SettingsFile, placed: PlacedHook, hook: Hook) -> str:
+    """What, in a hook with the right command, keeps the client from running or hearing it."""
+    if key := next((key for key in _HINDERING_KEYS if placed.definition.get(key)), None):
+        return f"`{key}` is set, so its answer can be lost"
+    group = file.peek("hooks", hook.event)[placed.group]
+    if (matcher := group.get("matcher", "")) not in ("", "*", hook.matcher):
+        return f"it runs only for `{matcher}`"
+    return ""
+
+
 def by_event(hooks: list[Hook]) -> dict[str, list[Hook]]:
     return {one.event: [hook for hook in hooks if hook.event == one.event] for one in hooks}
 
@@ -110,9 +121,15 @@ def add_hooks(file: SettingsFile, hooks: list[Hook], wiring: Wiring) -> None:
                     {**({"matcher": hook.matcher} if hook.matcher else {}), "hooks": [entry]}
                 )
                 continue
-            placed[at].definition.update(entry)
-            if hook.matcher and len(groups[placed[at].group]["hooks"]) == 1:
-                groups[placed[at].group]["matcher"] = hook.matcher
+            _restore(groups[placed[at].group], placed[at].definition, hook, entry)
+
+
+def _restore(group: Settings, definition: Settings, hook: Hook, entry: Settings) -> None:
+    definition.update(entry)
+    for key in _HINDERING_KEYS:
+        definition.pop(key, None)
+    if len(group["hooks"]) == 1 and (hook.matcher or group.get("matcher")):
+        group["matcher"] = hook.matcher
 
 
 def remove_hooks(file: SettingsFile, original: SettingsFile) -> list[str]:

@@ -3,17 +3,16 @@
 import codecs
 import contextlib
 import copy
-import json
 import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import orjson
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from pathrule_hooks import json_text
 from pathrule_hooks.errors import PathruleError
 
 Settings = dict[str, Any]
@@ -63,7 +62,7 @@ class SettingsFile:
         if self._is_toml:
             new = self._encode_toml(old.decode()).encode()
         else:
-            new = _dump_json(self.values)
+            new = json_text.dumps(self.values, is_indented=True) + b"\n"
             if indent := re.search(rb'\n([ \t]+)"', old):
                 new = re.sub(rb"(?m)^(?:  )+", lambda m: indent[1] * (len(m[0]) // 2), new)
         if b"\r\n" in old:
@@ -113,18 +112,7 @@ class SettingsFile:
 
 
 def _load_json(text: bytes) -> Any:
-    """orjson refuses lone surrogates and rounds huge integers. Clients write both."""
-    if re.search(rb"\\u[dD][89a-fA-F]|\d{19}", text):
-        return json.loads(text)
-    return orjson.loads(text) if text.strip() else {}
-
-
-def _dump_json(values: Settings) -> bytes:
-    try:
-        return orjson.dumps(values, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-    except orjson.JSONEncodeError:
-        text = json.dumps(values, indent=2, ensure_ascii=False)
-        return f"{text}\n".encode("utf-8", "backslashreplace")
+    return json_text.loads(text) if text.strip() else {}
 
 
 def _without_empty(table: Settings) -> Settings:

@@ -114,17 +114,11 @@ def records_backwards(path: str, end: int | None = None) -> Iterator[Json]:
     """A transcript's records, newest first, for as long as a hook can spare."""
     import mmap
 
-    import orjson
-
     deadline = time.monotonic() + _REREAD_SECONDS
     with open(path, "rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as data:
         end = len(data) if end is None else min(end, len(data))
         while end > 0 and time.monotonic() < deadline:
             start = data.rfind(b"\n", 0, end - 1) + 1
             line, end = data[start:end], start
-            try:
-                record = orjson.loads(line)
-            except orjson.JSONDecodeError:
-                record = record_in(line)
-            if isinstance(record, dict):
+            if record := record_in(line):
                 yield record

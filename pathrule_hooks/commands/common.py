@@ -6,8 +6,8 @@ from functools import partial
 from typing import TypeVar
 
 import click
-import orjson
 
+from pathrule_hooks import json_text
 from pathrule_hooks.clients.registry import all_clients
 from pathrule_hooks.commands.terminal import echo_styled, unguarded
 from pathrule_hooks.errors import PathruleError
@@ -66,7 +66,7 @@ def printable(text: str) -> str:
 
 
 def print_json(value: object) -> None:
-    click.echo(visible_json(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()))
+    click.echo(visible_json(json_text.dumps(value, is_indented=True).decode()))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

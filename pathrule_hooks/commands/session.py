@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-import orjson
 
+from pathrule_hooks import json_text
 from pathrule_hooks.clients.registry import all_clients
 from pathrule_hooks.commands.common import counted, json_option, print_json, print_table
 from pathrule_hooks.errors import PathruleError
@@ -92,8 +92,8 @@ def _history(store: SessionStore) -> list[Entry]:
     events = []
     for line in Path(store.folder, HISTORY).read_bytes().splitlines():
         try:
-            event = orjson.loads(line)
-        except orjson.JSONDecodeError:
+            event = json_text.loads(line)
+        except ValueError:
             continue  # a hook was killed while writing it
         if isinstance(event, dict) and {"time", "event", "agent"} <= event.keys():
             events.append(event)

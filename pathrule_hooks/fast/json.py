@@ -1,7 +1,7 @@
 """JSON for the hook path, straight from the standard library's C module.
 
 `json` imports `re`, which costs about half an interpreter start. The C scanner also accepts
-the lone surrogates that clients send and orjson rejects. Its interface is private, so whatever
+the lone surrogates that clients send. Its interface is private, so whatever
 does not fit it goes to `json`.
 """
 

@@ -6,8 +6,7 @@ from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
-import orjson
-
+from pathrule_hooks import json_text
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.formats.finding import InstructionFile, find_sources
 from pathrule_hooks.knowledge.front_matter import syntax
@@ -26,7 +25,7 @@ class Manifest:
         self.adopted: dict[str, Any] = {}
         try:
             if self.path.exists():
-                stored = orjson.loads(read_text(self.path).text)
+                stored = json_text.loads(read_text(self.path).text)
                 self.sources, self.adopted = stored["sources"], stored.get("adopted", {})
             is_sound = all(map(self._is_sound, [*self.sources.values(), *self.adopted.values()]))
         except (ValueError, LookupError, TypeError, AttributeError, Unreadable):
@@ -38,9 +37,9 @@ class Manifest:
         return sorted(self.sources.keys() - {source.path for source in sources})
 
     def encode(self) -> bytes:
-        options = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_APPEND_NEWLINE
         adopted = {"adopted": self.adopted} if self.adopted else {}
-        return orjson.dumps({"version": 1, "sources": self.sources, **adopted}, option=options)
+        stored = {"version": 1, "sources": self.sources, **adopted}
+        return json_text.dumps(stored, is_indented=True, sort_keys=True) + b"\n"
 
     def _is_sound(self, entry: Any) -> bool:
         """Import overwrites and deletes these files, so they must all be knowledge."""

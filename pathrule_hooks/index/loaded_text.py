@@ -6,7 +6,7 @@ from pathrule_hooks.formats import native
 from pathrule_hooks.index.text.tokens import estimate
 from pathrule_hooks.knowledge.markdown import passages_of, without_comments
 from pathrule_hooks.knowledge.problems import Unreadable
-from pathrule_hooks.knowledge.text import MAX_FILE_BYTES
+from pathrule_hooks.knowledge.text import MAX_FILE_BYTES, plain_newlines
 from pathrule_hooks.selection.block import escape
 
 _OUR_TAGS = re.compile(r"(?m)^</?pathrule-\w+>$")
@@ -14,7 +14,7 @@ _OUR_TAGS = re.compile(r"(?m)^</?pathrule-\w+>$")
 
 def marks_and_tokens(data: bytes) -> tuple[list[str], int]:
     """The tokens are estimated: they are only for `pathrule session`, and a hook is waiting."""
-    text = data[:MAX_FILE_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = plain_newlines(data[:MAX_FILE_BYTES].decode("utf-8-sig", "replace"))
     try:
         text = native.parse(text).body
     except Unreadable:

@@ -10,9 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import orjson
-
-from pathrule_hooks import folders
+from pathrule_hooks import folders, json_text
 from pathrule_hooks.clients import event as events
 from pathrule_hooks.clients import settings
 from pathrule_hooks.clients.client import Client
@@ -138,7 +136,10 @@ def _hook_failure(
     if is_on and not is_silent and _PROBE_RULE.encode() not in done.stdout:
         return "ran but delivered nothing"
     commands = [*map(launchers.wiring(client.name).hook_command, expected)]
-    return "" if [hook.definition["command"] for hook in placed] == commands else "out of date"
+    if [hook.definition["command"] for hook in placed] != commands:
+        return "out of date"
+    pairs = zip(placed, expected, strict=True)
+    return next(filter(None, (settings.hindrance(hooks, *pair) for pair in pairs)), "")
 
 
 def _lists_tools(command: list[str], workspace: Path) -> bool:
@@ -153,7 +154,7 @@ def _run(
     try:
         return subprocess.run(
             command,
-            input=orjson.dumps(message) + b"\n",
+            input=json_text.dumps(message) + b"\n",
             cwd=workspace,
             env={key: value for key, value in os.environ.items() if key not in ignored},
             capture_output=True,

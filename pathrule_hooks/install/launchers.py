@@ -16,6 +16,7 @@ from pathrule_hooks.clients.event import CONTEXT_TOOL, READ_TOOL, SESSION_START
 from pathrule_hooks.clients.registry import client_named
 from pathrule_hooks.clients.settings import LAUNCHERS, Hook, Wiring, snake_case
 from pathrule_hooks.fast.atomic import save_user_file
+from pathrule_hooks.index.text.stemmers import LIBRARIES
 from pathrule_hooks.install.bundling import bundle
 from pathrule_hooks.ledger.store import sessions_folder
 
@@ -102,8 +103,11 @@ def _interpreter() -> str:
 
 
 def _filled_in(launcher: str) -> str:
-    stemmer = importlib.util.find_spec("Stemmer")
-    origins = [_PACKAGE, *([Path(stemmer.origin)] if stemmer and stemmer.origin else [])]
+    stemmers = filter(None, map(importlib.util.find_spec, LIBRARIES))
+    origins = [
+        _PACKAGE,
+        *(Path((s.submodule_search_locations or [str(s.origin)])[0]) for s in stemmers),
+    ]
     sites = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
     blanks = {
         "IMPORT_PATH": list(dict.fromkeys([*(str(origin.parent) for origin in origins), *sites])),

@@ -31,7 +31,7 @@ _KEYS = (
     "guard.protect_knowledge",
 )
 
-
+_DEFAULTS = {True: "defaults are used", False: "defaults are used and `[sources]` is off"}
 _NARROWING = ("sources.instructions", "sources.notes")
 
 
@@ -87,7 +87,8 @@ def _apply_file(config: Config, path: str, is_personal: bool) -> Iterator[Unread
         return
     except (ValueError, RecursionError) as error:
         line = re.search(r"line (\d+)", str(error))
-        cause = f"it is not valid TOML, so defaults are used: {error}"
+        # Python's advice about huge numbers comes after a semicolon, and is for programmers.
+        cause = f"it is not valid TOML, so {_DEFAULTS[is_personal]}: {str(error).partition(';')[0]}"
         yield Unreadable(int(line[1]) if line else 0, cause, "Fix that line.")
         return
     is_widened = False

@@ -62,8 +62,12 @@ def decode(data: bytes) -> TextFile:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise Unreadable(line, "it holds NUL bytes, as UTF-16 without a BOM does", _SAVE_AS_UTF8)
     first = _NEWLINE.search(text)
-    plain = _RETURNS_AND_FEED.sub("\n", text.lstrip("\ufeff")).replace("\r", "\n")
+    plain = plain_newlines(text.lstrip("\ufeff"))
     return TextFile(plain, encoding, mark, first.group() if first else "\n")
+
+
+def plain_newlines(text: str) -> str:
+    return _RETURNS_AND_FEED.sub("\n", text).replace("\r", "\n")
 
 
 def outside_fences(lines: list[str]) -> Iterator[tuple[int, str]]:

@@ -7,7 +7,6 @@ import time
 from typing import Any
 
 import anyio.to_thread
-import orjson
 import uvicorn
 from mcp import types
 from mcp.server.lowlevel import Server
@@ -16,7 +15,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pathrule_hooks import __version__
+from pathrule_hooks import __version__, json_text
 from pathrule_hooks.clients.event import SERVER_NAME
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.scan import Scan
@@ -50,7 +49,9 @@ def serve(root: str, listener: socket.socket, token: str, hosts: list[str]) -> N
 
 
 def _app(root: str, token: str, hosts: list[str]) -> ASGIApp:
-    tools = [types.Tool.model_validate(orjson.loads(orjson.dumps(tool))) for tool in READ_TOOLS]
+    tools = [
+        types.Tool.model_validate(json_text.loads(json_text.dumps(tool))) for tool in READ_TOOLS
+    ]
     scans, one_at_a_time = _SharedScans(root), anyio.CapacityLimiter(1)
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:

@@ -3,11 +3,8 @@
 import os
 import sys
 
-import orjson
-
-from pathrule_hooks import __version__
+from pathrule_hooks import __version__, json_text
 from pathrule_hooks.clients.event import SERVER_NAME
-from pathrule_hooks.fast import json
 from pathrule_hooks.knowledge.workspace import find_root
 from pathrule_hooks.server.tools import INSTRUCTIONS, TOOLS, Json
 
@@ -79,22 +76,14 @@ def _result(method: object, params: object, start: str) -> Json:
 
 def _decode(line: bytes) -> Json:
     try:
-        message = orjson.loads(line)
-    except orjson.JSONDecodeError:
-        try:
-            message = json.loads(line)  # it takes lone surrogates
-        except ValueError:
-            raise _ProtocolError(_PARSE_ERROR, "not valid JSON") from None
+        message = json_text.loads(line)
+    except ValueError:
+        raise _ProtocolError(_PARSE_ERROR, "not valid JSON") from None
     if not isinstance(message, dict):
         raise _ProtocolError(_INVALID_REQUEST, "not a JSON object")
     return message
 
 
 def _encode(message: Json) -> bytes:
-    try:
-        return orjson.dumps(message)
-    except orjson.JSONEncodeError:
-        # An error can quote a lone surrogate, which strict clients refuse.
-        import json
-
-        return json.dumps(message, ensure_ascii=False).encode("utf-8", "replace")
+    # An error can quote a lone surrogate, which strict clients refuse.
+    return json_text.dumps(message, errors="replace")

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -14,6 +15,7 @@ PROMPT = "UserPromptSubmit"
 ALLOWED_IMPORTS = {
     *("__future__", "launcher", "gc", "os", "stat", "_stat", "genericpath", "posixpath", "errno"),
     *("_collections_abc", "_json", "fcntl", "_sqlite3", "unicodedata", "Stemmer", "zlib"),
+    "_snowball",
 }
 
 
@@ -190,7 +192,7 @@ def test_hooks_load_nothing_slow(shop, client):
     for event in json.loads(shop.sandbox.hook_files[client].read_text())["hooks"]:
         payload = session.payload(event, **fields, tool_input={"command": "cat a > api/b"})
         loaded |= imports(shop.sandbox.hook_command(client, event), payload)
-    assert {"Stemmer", "_sqlite3"} <= loaded
+    assert "_sqlite3" in loaded and ("Stemmer" if find_spec("Stemmer") else "_snowball") in loaded
     assert (
         loaded - imports(f"{sys.executable} -I -S -c pass") - {"pathrule_hooks"} <= ALLOWED_IMPORTS
     )

@@ -160,3 +160,19 @@ def test_doctor_notices_settings_that_stop_hooks(repo, path, setting, named):
     repo.write(file, json.dumps((json.loads(file.read_text()) if file.exists() else {}) | setting))
     done = repo.pathrule("doctor", check=False)
     assert done.returncode == 1 and named in done.stdout and path in done.stdout
+
+
+@pytest.mark.parametrize(("where", "change"), [("group", "matcher"), ("hook", "async")])
+def test_doctor_notices_a_hindered_hook_and_install_mends_it(repo, where, change):
+    shutil.rmtree(repo.sandbox.home / ".codex")
+    file = repo.sandbox.hook_files["claude-code"]
+    settings = json.loads(file.read_text())
+    (group,) = settings["hooks"]["PreToolUse"]
+    (group if where == "group" else group["hooks"][0])[change] = (
+        "Read" if where == "group" else True
+    )
+    file.write_text(json.dumps(settings))
+    done = repo.pathrule("doctor", check=False)
+    assert done.returncode == 1 and "PreToolUse: " in done.stdout
+    repo.pathrule("install", "--offline")
+    assert repo.pathrule("doctor").returncode == 0

@@ -190,3 +190,12 @@ def test_a_text_too_long_to_parse_is_still_cut_between_lines_and_never_in_a_fenc
     passages = [passage.text for passage in passages_of(text)]
     assert "\n".join(passages) == text and sum(fence in passage for passage in passages) == 1
     assert max(len(passage) for passage in passages if fence not in passage) < 4000
+
+
+@pytest.mark.parametrize(
+    "data", [b"# A\rone\r\r- two\r", b"a\r\r\n# B\r" * 9, bytes(range(256)) * 9]
+)
+def test_odd_bytes_in_a_file_that_the_client_loads_stop_nothing(repo, client, data):
+    repo.know("rules/a", "RULE")
+    (repo.root / "AGENTS.md").write_bytes(data)
+    assert "RULE" in repo.session(client).start()

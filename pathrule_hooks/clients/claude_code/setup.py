@@ -25,7 +25,7 @@ _TYPES: dict[tuple[str, ...], type] = {
     **dict.fromkeys([("env",), ("permissions",), ("statusLine",), ("enabledPlugins",)], dict),
     **dict.fromkeys([("disableAllHooks",), ("includeCoAuthoredBy",)], bool),
     **dict.fromkeys(
-        [("claudeMdExcludes",), *(("permissions", k) for k in ("allow", "deny"))], list
+        [("claudeMdExcludes",), *(("permissions", k) for k in ("allow", "ask", "deny"))], list
     ),
 }
 
@@ -115,6 +115,8 @@ def _rejections(file: SettingsFile) -> list[Fault]:
             needed = _NEEDED_BY_TYPE.get(str(definition.get("type")), "type")
             if not isinstance(definition.get(needed), str):
                 causes.append(f"a {name} hook has no `{needed}`")
+            if type(definition.get("timeout", 1)) not in (int, float):
+                causes.append(f"a {name} hook's `timeout` is not a number")
     return [Fault(f"{file.path} may be ignored: {cause}", "Fix that setting.") for cause in causes]
 
 

@@ -7,9 +7,7 @@ import subprocess
 import threading
 from pathlib import Path
 
-import orjson
-
-from pathrule_hooks import __version__
+from pathrule_hooks import __version__, json_text
 from pathrule_hooks.clients import event, settings
 from pathrule_hooks.clients.event import Carrier
 from pathrule_hooks.clients.settings import Fault, Hook, Wiring
@@ -125,8 +123,8 @@ def list_hooks() -> Settings | None:
         watchdog = threading.Timer(_ASKING_SECONDS, os.killpg, (server.pid, signal.SIGKILL))
         watchdog.start()
         try:
-            server.stdin.write(b"".join(orjson.dumps(request) + b"\n" for request in requests))
-            answer = next(m for m in map(orjson.loads, server.stdout) if m.get("id") == 2)
+            server.stdin.write(b"".join(json_text.dumps(request) + b"\n" for request in requests))
+            answer = next(m for m in map(json_text.loads, server.stdout) if m.get("id") == 2)
             return dict(answer["result"]["data"][0])
         except (OSError, ValueError, LookupError, StopIteration, TypeError, AttributeError):
             return None

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import Stemmer
-
 from pathrule_hooks.index.text.languages import COMMON, RUSSIAN, STOPWORDS
+from pathrule_hooks.index.text.stemmers import stemmer_for
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _MAX_WORD = 40
 _SEPARATORS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
-_stemmers: dict[str, Stemmer.Stemmer] = {}
+_stemmers: dict[str, Callable[[str], str]] = {}
 
 
 def words_of(text: str) -> list[str]:
@@ -37,8 +40,8 @@ def stem(word: str, language: str) -> str:
     elif not word.isascii():
         return word
     if language not in _stemmers:
-        _stemmers[language] = Stemmer.Stemmer(language)
-    return str(_stemmers[language].stemWord(word))
+        _stemmers[language] = stemmer_for(language)
+    return _stemmers[language](word)
 
 
 def _split_identifier(token: str) -> list[str]:
