@@ -15,7 +15,7 @@ PROMPT = "UserPromptSubmit"
 ALLOWED_IMPORTS = {
     *("__future__", "launcher", "gc", "os", "stat", "_stat", "genericpath", "posixpath", "errno"),
     *("_collections_abc", "_json", "fcntl", "_sqlite3", "unicodedata", "Stemmer", "zlib"),
-    "_snowball",
+    *("_snowball", "abc", "_abc"),  # `os` needs `abc`, which newer Pythons do not start with
 }
 
 
