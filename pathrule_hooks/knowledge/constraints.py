@@ -19,6 +19,7 @@ _SHAPE = f"Give it one of {', '.join(TYPES)}, a message and, optionally, a statu
 _WIDE_RANGE = re.compile(r"(?<=(.))-(?:([^\0-\xff])|\\[uUN])")
 _WIDEST_RANGE = 0x10000
 _MAX_IN_RANGES = 1_000_000
+_SHOWN = 50
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,9 @@ def _compile(pattern: str) -> None:
         with warnings.catch_warnings(action="ignore"):
             re.compile(pattern)
     except (re.error, RecursionError, OverflowError, ValueError) as error:
+        shown = pattern if len(pattern) <= _SHOWN else f"{pattern[:_SHOWN]}…"
         raise PathruleError(
-            f"`{pattern[:200]}` is not a regular expression ({str(error)[:200]})",
+            f"`{shown}` is not a regular expression ({str(error)[:200]})",
             "Put a backslash before each of ( ) [ ] * + ? that you mean literally.",
         ) from None
 

@@ -8,6 +8,7 @@ from pathrule_hooks.knowledge.items import parse_item
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import decode
 
+STRICT = "---\nenforcement: strict\nconstraints:\n  - forbid_text: 'float\\('\n---\nBody."
 CLEAN = "---\ntitle: No floats\npaths: [api/billing, web]\nstatus: proposed\n---\nUse cents.\n"
 
 
@@ -86,6 +87,12 @@ def test_paths_that_yaml_would_refuse_or_misread(written, paths):
     [
         ("---\npaths: api\nBody.", 1, "never closed"),
         ("paths: api\n---\nBody.", 1, "not at the top"),
+        (f"<!-- SPDX-License-Identifier: MIT -->\n{STRICT}", 3, "not at the top"),
+        (f"# Money\n\n{STRICT}", 4, "not at the top"),
+        (f"<<<<<<< HEAD\n{STRICT}", 3, "not at the top"),
+        (f"---\npaths: api\n---\n{STRICT}", 5, "not at the top"),
+        ("# Money\n---\nconstraints:\n  - forbid_path: a\n---\nBody.", 4, "not at the top"),
+        ("# Money\n---\nconstraints: [{forbid_text: a}]\n---\nBody.", 3, "not at the top"),
         ("# Title\n---\nstatus: proposed\n---\nBody.", 3, "not at the top"),
         ("+++\npaths = ['api']\n+++\nBody.", 2, "not at the top"),
         ("```yaml\n---\npaths: api\n---\n```\nBody.", 3, "not at the top"),
@@ -114,6 +121,24 @@ def test_what_cannot_be_understood_is_withheld_with_its_line(saved, line, cause)
     with pytest.raises(Unreadable, match=cause) as refusal:
         parse(saved)
     assert refusal.value.line == line
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Constraints: keep it small",
+        "Constraints:\n- keep it small\n---\nMore.",
+        "# Money\n---\nEnforcement: strict reviews, by the team\nConstraints: forbid floats",
+        f"Write a rule like this:\n\n```\n{STRICT}\n```",
+    ],
+)
+def test_prose_about_constraints_is_a_body(body):
+    assert parse(body).body == body
+
+
+def test_a_long_pattern_is_clipped_so_that_the_cause_shows():
+    (fault,) = parse(STRICT.replace("float\\(", "x{" + "9" * 5000 + "}")).faults
+    assert "…` is not a regular expression (" in str(fault)[:120]
 
 
 def test_title_falls_back_to_the_first_heading_and_then_the_name():

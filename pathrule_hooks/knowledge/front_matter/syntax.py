@@ -17,8 +17,14 @@ MAX_CHARACTERS = 64 * 1024
 
 _FENCE = re.compile(r"\s*(?:-{3,}|[—–][—–-]*)\s*")
 _KEY = re.compile(r"""["']?([^\W\d][\w .-]{0,40}?)["']?\s*[:：](.*)""")
+_COLON = r"""["']?\s*+[:=：]"""
+_FORBID = r"forbid[_ -]?(?:text|path|command)"
+# Prose also says "Enforcement:" and "Constraints:", so those count only with a rule's values.
 _DECISIVE_WORD = re.compile(
-    r"""(paths?|globs?|apply_?to|filematchpattern|status)["']?\s*+[:=：]""", re.I
+    rf"""(paths?|globs?|apply_?to|filematchpattern|status|{_FORBID}"""
+    rf"""|enforcement(?={_COLON}[\s"']*+strict[\s"',]*+(?:#|$))"""
+    rf"""|constraints(?={_COLON}.{{0,200}}?{_FORBID}{_COLON})){_COLON}""",
+    re.I,
 )
 _DECISIVE = re.compile(rf"[^\w*]*+{_DECISIVE_WORD.pattern}.*", re.I)
 # How front matter in another language opens: TOML, JSON, or one that is named.
@@ -193,7 +199,7 @@ def _refuse_other_language(lines: list[str], start: int) -> None:
 
 
 def _refuse_stray_keys(lines: list[str], start: int) -> None:
-    """Front matter that we took for body text would leave an item unscoped and approved."""
+    """Front matter that we took for body text would leave an item unscoped, approved or lax."""
     top = _top(lines, start)
     opening = next((line.strip() for line in top if line.strip()), "")
     fenced = opening.lower() in ("```", "```yaml", "```yml", "```markdown", "```md")
@@ -219,8 +225,7 @@ def _refuse_second_header(lines: list[str], start: int, fields: list[Field]) -> 
         if line.strip() and not (_LOOSE_FENCE.fullmatch(line) or _FIELD_LIKE.match(line)):
             break
         found = _DECISIVE.fullmatch(line)
-        same = {"status"} if found and found[1].lower() == "status" else set(PATH_KEYS)
-        if found and keys.isdisjoint(same) and _leads_to_fence(top[at:]):
+        if found and keys.isdisjoint(_keys_for(found[1].lower())) and _leads_to_fence(top[at:]):
             raise _stray(start + at, line)
     if _LOOSE_FENCE.fullmatch(top[0]) and top[0].strip()[0] not in "{<":
         block = list(takewhile(_belongs_in_header, top[1:]))
@@ -228,6 +233,13 @@ def _refuse_second_header(lines: list[str], start: int, fields: list[Field]) -> 
         if is_closed and any(map(_has_known_key, block)):
             cause = "it has a second block of front matter"
             raise Unreadable(start + 1, cause, "Move its fields into the first.")
+
+
+def _keys_for(word: str) -> tuple[str, ...]:
+    """The keys that say what a decisive word does."""
+    if word.startswith("forbid"):
+        return ("constraints",)
+    return (word,) if word in ("status", "enforcement", "constraints") else PATH_KEYS
 
 
 def _belongs_in_header(line: str) -> bool:
