@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.git import git, git_fields
+from pathrule_hooks.guard.gaps import Gap, may_be_strict, may_constrain, words_of
 from pathrule_hooks.guard.loading import from_index
+from pathrule_hooks.guard.misplaced import misplaced_rules
 from pathrule_hooks.guard.violations import Earlier, Subject, judge
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.guarded import GuardedRule
-from pathrule_hooks.knowledge.kinds import HOME
+from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, RULE
 from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.scope import segments_of
 
@@ -19,6 +21,7 @@ _SECONDS = 15.0
 # Each of these overrides a setting that could hide a change.
 _RAW = ("--raw", "-z", "--no-abbrev", "-M", "--relative", "--ignore-submodules=untracked")
 _SUBMODULE = "160000"
+_FILE_MODES = ("100644", "100755")
 
 
 class _Entry(NamedTuple):
@@ -54,8 +57,28 @@ def check_diff(index: Index, root: str, ref: str | None) -> list[Problem]:
     ]
     # A gate that passes because it could not look is worse than one that fails.
     unchecked = [Problem(HOME, 0, text, True) for text in verdict.unchecked]
-    gaps = [Problem(gap.file, gap.line, gap.message, True) for gap in book.gaps]
+    unapplied = [*book.gaps, *misplaced_rules(root), *([] if ref else _unstaged_rules(root))]
+    gaps = [Problem(gap.file, gap.line, gap.message, True) for gap in unapplied]
     return sorted(problems) + unchecked + gaps
+
+
+def _unstaged_rules(root: str) -> list[Gap]:
+    """Rules are read from the working tree, which may be laxer than what is being committed."""
+    blobs = {}
+    for field in git_fields(root, "ls-files", "-z", "--stage", "--", HOME):
+        details, _, path = field.partition("\t")
+        mode, blob, _ = details.split()
+        if mode in _FILE_MODES and path.lower().startswith(f"{HOME}/{FOLDERS[RULE]}/"):
+            blobs[path] = blob
+    texts = _texts(root, sorted(set(blobs.values())))
+    cause = "what is staged differs from the working tree. Stage the change, or undo it."
+    return [
+        Gap(path, 0, cause)
+        for path, blob in blobs.items()
+        if may_constrain(words := words_of(texts[blob].encode()))
+        and may_be_strict(words)
+        and texts[blob] != _on_disk(Path(root, path))
+    ]
 
 
 def _merge_heads(root: str) -> list[str]:
@@ -139,4 +162,9 @@ def _on_disk(file: Path) -> str:
 def _text(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace").replace("\r\n", "\n")
-    return "" if b"\0" in data[:8000] else data.decode(errors="replace").replace("\r\n", "\n")
+    try:
+        # A NUL alone does not make a file binary, or one in a comment would hide the rest.
+        text = data.decode(errors="strict" if b"\0" in data[:8000] else "replace")
+    except UnicodeDecodeError:
+        return ""
+    return text.replace("\r\n", "\n")

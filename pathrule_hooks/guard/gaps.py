@@ -60,6 +60,10 @@ def words_in(path: str) -> bytes | None:
             os.close(descriptor)
     except (OSError, ValueError):
         return None
+    return words_of(data)
+
+
+def words_of(data: bytes) -> bytes:
     # Keys are read without regard to invisible characters, which are all outside ASCII.
     return data.decode("ascii", "ignore").encode().replace(b"\0", b"").lower()
 

@@ -118,3 +118,40 @@ def test_a_forbidden_file_cannot_leave_by_way_of_the_knowledge_folder(project):
     project.commit()
     project.git("mv", "dist/a.js", ".pathrule/a.js")
     assert "dist/a.js:1: " in check(project, "--staged").stdout
+
+
+@pytest.mark.parametrize("how", ["advisory", "deleted", "hidden from git"])
+def test_a_rule_that_is_laxer_than_what_is_staged_fails_the_check(project, how):
+    file = project.know("rules/money", "Text.", **MONEY)
+    project.know("rules/other", "Text.")
+    project.commit()
+    project.know("rules/other", "Other text.")
+    assert check(project, "--staged").stdout == "No problems.\n"
+    project.write("api/a.py", "float(y)")
+    project.git("add", "api")
+    if how == "hidden from git":
+        project.git("update-index", "--assume-unchanged", file)
+    project.know("rules/money", "Text.", **MONEY | {"enforcement": "advisory"})
+    if how == "deleted":
+        file.unlink()
+    checked = check(project, "--staged")
+    assert checked.returncode == 1 and "error: .pathrule/rules/money.md: " in checked.stdout
+
+
+@pytest.mark.parametrize(("start", "fails"), [(b"# \0\n", True), (b"\x89PNG\0\n", False)])
+def test_a_nul_does_not_make_text_binary(project, start, fails):
+    project.know("rules/money", "Text.", **MONEY)
+    project.write("api/a.py").write_bytes(start + b"float(y)\n")
+    project.git("add", "-A")
+    assert ("api/a.py:2: " in check(project, "--staged").stdout) == fails
+
+
+@pytest.mark.parametrize("place", ["rule/z.md", "z.md", "rules/z.txt", "memories/z.md"])
+def test_a_strict_rule_in_the_wrong_place_fails_the_check(project, place):
+    text = project.know("rules/money", "Text.", **MONEY).read_text()
+    project.write(".pathrule/rules/money.md.orig", text)
+    project.write(f".pathrule/{place}", f"A rule looks like this:\n\n```\n{text}\n```\n")
+    assert check(project, "--staged").stdout == "No problems.\n"
+    project.write(f".pathrule/{place}", text)
+    checked = check(project, "--staged")
+    assert checked.returncode == 1 and f"error: .pathrule/{place}: " in checked.stdout
