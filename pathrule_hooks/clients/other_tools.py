@@ -11,7 +11,8 @@ from pathrule_hooks.shell.machine import usable_path
 
 # Arguments' names, in small letters and without `_` or `-`.
 _PATH = (
-    "path filepath file filename relativepath absolutepath pathinproject targetfile notebookpath"
+    "path filepath file filename relativepath absolutepath pathinproject targetfile notebookpath "
+    "uri fileuri"
 )
 _NEW = (
     "content contents filetext filecontent newcontent newtext newstring newstr newsource "
@@ -23,15 +24,24 @@ _OLD = "oldtext oldstring oldstr oldcontent old search find needle"
 _SOURCE = "source sourcepath src from oldpath"
 _TARGET = "destination destinationpath dest dst target targetpath to newpath"
 # With one of these, a path is in some other place than this machine's files.
-_ELSEWHERE = frozenset("owner repo repository bucket url host projectid container".split())
+_ELSEWHERE = frozenset(
+    "owner repo repository bucket url host projectid container channel channels channelid gistid "
+    "chatid recipient".split()
+)
+_LISTS = ("edits", "files", "changes", "replacements", "operations", "paths", "patches")
 
 # Words of a tool's name.
 _WRITES = frozenset("write edit create update replace insert append patch save modify put".split())
-_READS = frozenset("read get list search find grep view show query check lint preview".split())
-_TALKS = frozenset("comment review issue message".split())
+_READS = frozenset(
+    "read get list search find grep view show query check lint preview scan analyze analyse "
+    "validate audit inspect".split()
+)
+_TALKS = frozenset("comment review issue message gist upload send attach".split())
 _DELETES = frozenset("delete remove rm unlink trash".split())
 _WHOLE = frozenset("file files directory folder dir path".split())
 _RUNS = frozenset("shell bash terminal command process exec".split())
+# These run a `command` unless it is the name of an edit.
+_MAY_RUN = frozenset(("run", "execute"))
 
 
 def read_call(tool: str, given: dict[str, object], cwd: str) -> ToolCall:
@@ -40,24 +50,41 @@ def read_call(tool: str, given: dict[str, object], cwd: str) -> ToolCall:
     if is_ours or fields.get("dryrun") is True or not _ELSEWHERE.isdisjoint(fields):
         return ToolCall(cwd)
     words = _words_of(name)
-    if words & _RUNS and (command := _first(fields, "command cmd")):
-        folder = usable_path(_first(fields, "cwd workdir directory") or "")
-        return shell_call(command, os.path.normpath(os.path.join(cwd, folder)))
+    if words & _RUNS and (call := _shell_call(fields, cwd)):
+        return call
     if words & _TALKS or (words & _READS and not words & _WRITES):
         return ToolCall(cwd)
     changes = [change for entry in _entries(fields) for change in _changes(entry, words)]
+    if words & _MAY_RUN and not changes and (call := _shell_call(fields, cwd)):
+        return call
     return ToolCall(cwd, changes=changes)
 
 
-def _entries(fields: dict[str, object]) -> list[dict[str, object]]:
+def _shell_call(fields: dict[str, object], cwd: str) -> ToolCall | None:
+    """A command is a line for a shell or a list of words, and more words may follow it."""
+    start = _as_line(fields.get("command") or fields.get("cmd") or fields.get("argv"))
+    if not start:
+        return None
+    line = f"{start} {_as_line(fields.get('args') or fields.get('arguments'))}".rstrip(" ")
+    folder = usable_path(_first(fields, "cwd workdir directory") or "")
+    return shell_call(line, os.path.normpath(os.path.join(cwd, folder)))
+
+
+def _as_line(given: object) -> str:
+    if isinstance(given, list):
+        return " ".join(["'" + str(word).replace("'", "'\\''") + "'" for word in given])
+    return given if isinstance(given, str) else ""
+
+
+def _entries(fields: dict[str, object], levels: int = 2) -> list[dict[str, object]]:
     """The call's own arguments, and those of each edit or file that it lists."""
     shared = {key: fields[key] for key in _PATH.split() if key in fields}
     entries = [fields]
-    for key in ("edits", "files", "changes", "replacements", "operations", "paths"):
+    for key in _LISTS if levels else ():
         listed = fields.get(key)
         for entry in listed if isinstance(listed, list) else ():
             if isinstance(entry, dict):
-                entries.append(shared | _by_plain_name(entry))
+                entries += _entries(shared | _by_plain_name(entry), levels - 1)
             elif key in ("files", "paths"):
                 entries.append({"path": entry})
     return entries
@@ -69,6 +96,9 @@ def _changes(fields: dict[str, object], words: set[str]) -> list[Change]:
     if source and target and words & {"move", "rename", "copy"}:
         gone = [] if "copy" in words else [Change(source, None, None)]
         return [Change(target, "", "", origin=source), *gone]
+    diff = _first(fields, "patch diff unifieddiff") if words & _WRITES or "apply" in words else ""
+    if diff and (patched := _patched(diff, path)):
+        return patched
     if not path:
         return []
     new = _first(fields, f"{_NEW} {_MAYBE_NEW}" if words & _WRITES else _NEW)
@@ -81,9 +111,25 @@ def _changes(fields: dict[str, object], words: set[str]) -> list[Change]:
     return [Change(path, "", "")] if words & _WRITES and "file" in words else []
 
 
+def _patched(diff: str, path: str) -> list[Change]:
+    from pathrule_hooks.shell.patches import changes_in_diff
+
+    if path and diff.startswith("@@"):
+        diff = f"--- a/{path}\n+++ b/{path}\n{diff}"
+    return changes_in_diff(diff, is_reversed=False)
+
+
 def _path(fields: dict[str, object], names: str) -> str:
-    path = usable_path(_first(fields, names) or "").removeprefix("file://")
-    return "" if "://" in path else os.path.expanduser(path)
+    path = _first(fields, names) or ""
+    if path.startswith("file://"):
+        path = path.removeprefix("file://").removeprefix("localhost")
+        if "%" in path:
+            from urllib.parse import unquote
+
+            path = unquote(path)
+    elif "://" in path or (":" in path and path == fields.get("uri")):
+        return ""
+    return os.path.expanduser(usable_path(path))
 
 
 def _first(fields: dict[str, object], names: str) -> str | None:
