@@ -25,6 +25,12 @@ _NAMES = {
     "pwsh": "invoke-expression iex",
 }
 _MEANING = {name: meaning for meaning, names in _NAMES.items() for name in names.split()}
+_FILTERS = ("where-object", "where", "?")
+_COMPARISONS = frozenset(
+    f"-{case}{name}"
+    for name in "eq ne like notlike match notmatch contains notcontains in notin".split()
+    for case in ("", "c", "i")
+)
 # The parameters that take a value, and the part that it plays. Any start of a name will do.
 _ROLES = {
     **dict.fromkeys(("path", "literalpath", "filepath"), "path"),
@@ -45,6 +51,9 @@ def translate(node: Node, is_called: bool) -> Node:
         node.words = _expression(words[0], words[1:])
         return node
     name = _shown(words[0]).replace("\\", "/")
+    if name.lower() in _FILTERS:
+        node.words = ["test", *words[1:]]
+        return node
     meaning = _MEANING.get(name.lower())
     if meaning is None:
         rest = [_as_path(word) if isinstance(word, str) else word for word in words[1:]]
@@ -62,10 +71,11 @@ def translate(node: Node, is_called: bool) -> Node:
 
 
 def _expression(first: list[Part], rest: list[Word]) -> list[Word]:
-    """An assignment, or a value that is printed."""
+    """An assignment, a comparison, or a value that is printed."""
     joined = len(first) > 1 and not first[1].is_quoted and first[1].text.startswith("=")
     if first[0].kind != VARIABLE or not (joined or rest[:1] == ["="]):
-        return ["echo", first, *rest]
+        compares = any(isinstance(word, str) and word.lower() in _COMPARISONS for word in rest)
+        return ["test" if compares else "echo", first, *rest]
     value = Node()
     if joined:
         start = first[1].text[1:]

@@ -15,7 +15,7 @@ _ALL_DATA = frozenset(
 _ALL_DATA_VERBS = ("gh search", "git help", "command -v", "command -V")
 _SPEAKERS = ("echo", "printf")
 # Somewhere in their arguments, another command may start.
-_CONTAINERS = ("docker", "docker-compose", "podman", "kubectl")
+CONTAINERS = ("docker", "docker-compose", "podman", "kubectl")
 _GREP = "-e -f -m -A -B -C --regexp --file --max-count --context --include --exclude --exclude-dir"
 # Their first operand is a pattern or a program, unless an option gives it.
 _SEARCHERS = {
@@ -30,14 +30,26 @@ _PATTERN_OPTIONS = "-e --regexp --expression"
 _PROSE = "--message --title --body --description --comment --notes --subject --grep --search"
 _OWN_PROSE = {
     **{f"git {verb}": "-m --trailer" for verb in ("commit", "tag", "merge", "stash", "notes")},
-    **{f"git {verb}": "-S -G --author --format --pretty" for verb in ("log", "show", "diff")},
+    **{f"git {verb}": "-S -G -L --author --format --pretty" for verb in ("log", "show", "diff")},
+    "git blame": "-L",
     **dict.fromkeys(("hg", "svn", "jj"), "-m"),
     **dict.fromkeys(("jest", "vitest"), "-t --testNamePattern"),
-    **dict.fromkeys(("mocha", "playwright"), "-g"),
+    **dict.fromkeys(("mocha", "playwright", "journalctl"), "-g"),
     "pytest": "-k",
     "mail": "-s",
     "read": "-p",
 }
+# After one of these and a verb such as `test`, these options pick tests by name.
+_TEST_RUNNERS = frozenset(
+    "npm pnpm yarn bun deno go cargo dotnet swift mix python manage.py django-admin artisan php "
+    "rails flutter dart".split()
+)
+_TEST_VERBS = ("test", "t", "nextest", "unittest", "jest", "vitest")
+_TEST_FILTERS = frozenset(
+    "-t -k -g -n -run -skip -bench --run --skip --grep --filter --name --testNamePattern "
+    "--test-name-pattern".split()
+)
+_JQ_PAIRS = ("--arg", "--argjson", "--slurpfile", "--rawfile")
 _CODE_OPTIONS = {"python": "-c", "node": "-e -p --eval --print", "ruby": "-e", "perl": "-e -E"}
 # Code that has none of these starts no program and sends no statement, so its strings are data.
 _STARTS_SOMETHING = ("system", "subprocess", "exec", "spawn", "popen", "Popen", "query", "qx", "%x")
@@ -54,7 +66,7 @@ _DECLARERS = ("export", "local", "declare", "readonly", "typeset")
 
 def without_data(command: Command) -> list[str]:
     words, program = list(command.words), command.program
-    if program in _CONTAINERS:
+    if program in CONTAINERS:
         starts = (at for at, word in enumerate(words) if word in _SEARCHERS or word in _SPEAKERS)
         start = next(starts, len(words))
         return words[:start] + without_data(command.replace(words=words[start:]))
@@ -73,6 +85,8 @@ def without_data(command: Command) -> list[str]:
         spans = _data_in(program, words) if words[1:] else []
     for at, text in spans:
         words[at] = words[at].removesuffix(text) + _hidden(text)
+    if _language(program) in _CODE_OPTIONS:
+        return [as_code(program, word) for word in words]
     if program in _ON_FILES or "grep" in program or words[:2] == ["git", "add"]:
         data = {at for at, _ in spans}
         return [word if at in data else as_one_name(word) for at, word in enumerate(words)]
@@ -82,6 +96,15 @@ def without_data(command: Command) -> list[str]:
 def as_one_name(word: str) -> str:
     """A file's name with a space in it is not two words of a command."""
     return word if UNKNOWN in word else word.replace(" ", "\\ ")
+
+
+def as_code(program: str, text: str) -> str:
+    """Code that starts a program may give its command as a list of words."""
+    if "," in text and _language(program) in _CODE_OPTIONS and _starts_something(program, text):
+        from pathrule_hooks.shell.snippets import with_arguments_joined
+
+        return with_arguments_joined(text)
+    return text
 
 
 def without_values(assignments: list[str]) -> list[str]:
@@ -103,8 +126,14 @@ def acts_on_input(command: Command) -> bool:
 
 def _data_in(name: str, words: list[str]) -> list[tuple[int, str]]:
     """The position of each word that ends in data, and that data."""
+    if name in ("jq", "yq"):
+        return _jq_data(words)
     if name in _SEARCHERS:
         return _patterns_in(name, words)
+    if name == "sd":
+        return [(at, words[at]) for at in Arguments(words, "-f -n --flags").positions[:2]]
+    if _language(name) in _TEST_RUNNERS and (filters := _test_filters(name, words)):
+        return filters
     only_talks = name in ("gh", "glab") and words[1] not in ("api", "codespace")
     if only_talks or name in ("find", "git config"):
         return [(at, word) for at, word in enumerate(words) if " " in word]
@@ -134,13 +163,45 @@ def _patterns_in(name: str, words: list[str]) -> list[tuple[int, str]]:
     return [(at, text) for at, text in found if not ("awk" in name and "system(" in text)]
 
 
+def _jq_data(words: list[str]) -> list[tuple[int, str]]:
+    """The filter, and the values that are given to it."""
+    names = {at + 1 for at, word in enumerate(words) if word in _JQ_PAIRS}
+    values = {at + 1 for at in names if words[at - 1].startswith("--arg")}
+    rest = ["--taken" if at in names or at - 1 in names else word for at, word in enumerate(words)]
+    arguments = Arguments(rest, "--indent -L")
+    if not arguments.has("-f --from-file"):
+        # `yq` may have a verb before its filter.
+        count = 1 + (arguments.operands[:1] in (["e"], ["eval"], ["eval-all"]))
+        values.update(arguments.positions[: None if arguments.has("--args") else count])
+    return [(at, word) for at, word in enumerate(words) if at in values and word]
+
+
+def _test_filters(name: str, words: list[str]) -> list[tuple[int, str]]:
+    verbs = (at for at, word in enumerate(words[:4]) if word.partition(":")[0] in _TEST_VERBS)
+    found = []
+    for at in range(next(verbs, len(words)) + 1, len(words)):
+        word, before = words[at], words[at - 1]
+        option, _, value = word.partition("=")
+        is_cargos = name == "cargo" and " " in word and before != "--config"
+        if option in _TEST_FILTERS and value:
+            found.append((at, value))
+        elif word[:1] != "-" and (before in _TEST_FILTERS or is_cargos):
+            found.append((at, word))
+    return found
+
+
 def _language(program: str) -> str:
     return program.rstrip("0123456789.")
 
 
 def _starts_something(program: str, code: str) -> bool:
-    has_backticks = program in ("ruby", "perl") and "`" in code
-    return has_backticks or any(word in code for word in _STARTS_SOMETHING)
+    if program in ("ruby", "perl") and "`" in code:
+        return True
+    if not any(word in code for word in _STARTS_SOMETHING):
+        return False
+    from pathrule_hooks.shell.snippets import starts_something
+
+    return starts_something(code)
 
 
 def _hidden(text: str) -> str:

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.shell.data import acts_on_input, as_one_name, without_data, without_values
+from pathrule_hooks.shell.data import (
+    CONTAINERS,
+    acts_on_input,
+    as_code,
+    as_one_name,
+    without_data,
+    without_values,
+)
 from pathrule_hooks.shell.machine import UNKNOWN, Machine
 from pathrule_hooks.shell.options import Arguments
-from pathrule_hooks.shell.script import parse
+from pathrule_hooks.shell.script import SHELLS, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,15 +50,30 @@ class Spellings:
         return "".join(pieces[:-1])
 
     def _with_remote_script_read(self, command: Command) -> Command:
-        if command.program != "ssh" or self._machine is None:
+        if self._machine is None:
             return command
-        remote = Arguments(command.words, _SSH_VALUED, in_order=True).operands[1:]
-        text = " ".join(remote)
+        words, remote = command.words, _remote_script(command)
+        text = " ".join([words[at] for at in remote])
         if not text or len(text) > _LONGEST_REMOTE:
             return command
         script = parse(text, "/", self._machine)
         read = Spellings(None).of_sequence(script.commands) if script.is_complete else text
-        return command.replace(words=[*command.words[: -len(remote)], read])
+        return command.replace(words=[*words[: remote.start], read, *words[remote.stop :]])
+
+
+def _remote_script(command: Command) -> range:
+    """The positions of the words that a shell on another machine, or in a container, reads."""
+    words = command.words
+    if command.program == "ssh":
+        count = len(Arguments(words, _SSH_VALUED, in_order=True).operands[1:])
+        return range(len(words) - count, len(words))
+    for at, word in enumerate(words if command.program in CONTAINERS else ()):
+        if word.rpartition("/")[2] in SHELLS:
+            from pathrule_hooks.shell.interpreters import inline_script
+
+            inline = inline_script(command.replace(words=words[at:]))
+            return range(at + inline.start, at + inline.stop)
+    return range(0)
 
 
 def pipeline_to(last: Command) -> list[Command]:
@@ -68,7 +90,7 @@ def _spelled(command: Command) -> list[str]:
         for operator, word in command.redirects
     ]
     if command.stdin.text and acts_on_input(command):
-        ending += ["<<<", command.stdin.text]
+        ending += ["<<<", as_code(command.program, command.stdin.text)]
     written = [*words[:1], *command.global_options, *words[1:]]
     bare = [command.program, *words[1:]] if words else []
     layers = [" ".join(without_values(layer)) for layer in command.wrappers]

@@ -50,6 +50,16 @@ KINDS = {
         python -c "import os; os.system('db reset')"
         awk 'BEGIN { system("db reset") }'
         git rebase --exec 'db reset' main
+        python -c "import subprocess; subprocess.run(['db','reset'])"
+        python3 - <<'EOF'⏎# don't⏎from subprocess import run⏎run(["db",⏎  "reset"])⏎EOF
+        python -c "__import__('subprocess').run('db reset', shell=True)"
+        node -e "/'/.exec(s); cp.spawnSync('db', ['reset'])"
+        ruby -e 'system "db reset"'
+        go test -exec 'db reset' -run x
+        npm test -- -t x --setup 'db reset'
+        docker exec c sh -c "grep x log; db reset"
+        docker exec c sh -c "echo 'db reset' | sh"
+        docker exec c sh -c '$1' sh 'db reset'
         git submodule foreach 'git push --force'
         """,
         """
@@ -74,6 +84,17 @@ KINDS = {
         gh pr create -d -t 'db reset'; gh release create v1 -n 'No db reset'
         cat 'docs/db reset.md' > "db reset.txt"; git add docs/db\\ reset.md
         ls $(grep -l 'db reset' docs/*)
+        python3 - <<'EOF'⏎open('docs/a.md','a').write('Do not execute db reset')⏎EOF
+        python -c "print('db reset wipes the filesystem', ['db', 'reset'])"
+        node -e "console.log(/db reset/.exec(s))"
+        npm test -- -t 'db reset'; pnpm run test:unit --testNamePattern='db reset'
+        go test ./... -run 'db reset'; cargo test 'db reset'
+        python manage.py test -k 'db reset'; python3 -m unittest -k 'db reset'
+        jq -r --arg a b 'select(.c=="db reset")' a.json; jq --arg c 'db reset' .
+        docker exec c sh -c "grep 'db reset' log"
+        kubectl exec p -- /bin/bash -lc "cat log | grep 'db reset'"
+        git blame -L '/db reset/,+3' README.md; git log -L '/db reset/,+3:README.md'
+        sudo journalctl -g 'db reset'; sd 'db reset' 'db migrate' README.md
         """,
     ),
     "wrappers": (
@@ -237,6 +258,7 @@ POWERSHELL = (
     $out = git push --force
     Write-Host "done: $(db reset)"
     iex 'db reset'
+    gc log | ? { db reset }
     Remove-Item -Recurse -Force .\api\gen
     $f = 'api\gen\a.py'; del docs\a.md, $f
     'api/gen/a.py' | Remove-Item
@@ -252,6 +274,9 @@ POWERSHELL = (
     <# db reset #> Select-String -Pattern 'db reset' -Path docs\a.md
     git commit -m "No `"db reset`" or `$(db reset)"
     $note = 'db reset'
+    gc log | ? { $_ -match 'db reset' }
+    gc log | Where-Object Line -like '*db reset*'
+    if ($x -eq 'db reset') { ls }
     Get-Content api\gen\a.py 2>$null | Set-Content docs\a.md
     Copy-Item api\gen\a.py docs
     Remove-Item api\gen -WhatIf
