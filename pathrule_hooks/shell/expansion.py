@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathrule_hooks.shell.machine import UNKNOWN
 from pathrule_hooks.shell.script import UNSEEN
-from pathrule_hooks.shell.tree import COMPUTED, PROCESS, TEXT, VARIABLE
+from pathrule_hooks.shell.tree import ARRAY, COMPUTED, ELEMENT, PROCESS, TEXT, VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,12 @@ def fields_of(word: Word, shell: Shell, walk: Walk) -> list[str]:
         return _without_braces(word, walk.running) if "{" in word else [word]
     fields: list[list[str]] = [[]]
     for part in word:
+        if part.kind == VARIABLE and part.is_quoted and part.text.endswith(("@", "@]")):
+            elements = _elements(part.text, shell)
+            if walk.running.spend(1 + len(elements) // 4 + sum(map(len, elements)) // 500):
+                fields[-1] += elements[:1]
+                fields += [[element] for element in elements[1:]]
+            continue
         value = _value(part, shell, walk)
         if part.is_quoted or part.kind == TEXT or UNKNOWN in value:
             fields[-1].append(value)
@@ -43,11 +49,25 @@ def _value(part: Part, shell: Shell, walk: Walk) -> str:
     if part.kind == TEXT:
         value = part.text
     elif part.kind == VARIABLE:
-        known = shell.folder if part.text == "PWD" else shell.variables.get(part.text)
-        value = f"{UNKNOWN}${part.text}" if known is None else known
+        value = shell.folder if part.text == "PWD" else " ".join(_elements(part.text, shell))
+    elif part.kind == ARRAY:
+        words = [word for node in part.nodes for word in node.words]
+        value = "".join([ELEMENT + one for word in words for one in fields_of(word, shell, walk)])
     else:
         value = _result(part, shell, walk)
     return value if walk.running.spend(1 + len(value) // 500) else UNKNOWN
+
+
+def _elements(name: str, shell: Shell) -> list[str]:
+    """All of them for `$@` and `${name[@]}`, and otherwise the first or only one."""
+    value = shell.variables.get("@" if name == "*" else name.partition("[")[0])
+    if value is None:
+        return [f"{UNKNOWN}${name}"]
+    start = len(ELEMENT) if value.startswith(ELEMENT) else 0
+    if name.endswith(("@", "*", "]")):
+        return value[start:].split(ELEMENT) if value else []
+    end = value.find(ELEMENT, start)
+    return [value[start : end if end >= 0 else None]]
 
 
 def _result(part: Part, shell: Shell, walk: Walk) -> str:

@@ -19,8 +19,9 @@ def follow(command: Command, shell: Shell, walk: Walk, is_heard: bool) -> Stream
     inline, stdin = inline_script(command), UNSEEN
     if inline:
         text, stdin = " ".join([words[at] for at in inline]), command.stdin
-        for number, value in enumerate(words[inline[-1] + 1 :][:10]):
-            own.assign(f"{number}={value}")
+        if given := words[inline[-1] + 1 :]:
+            own.assign(f"0={given[0]}")
+            own.set_arguments(given[1:])
     else:
         text = _read_script(command, walk)
     if program in SHELLS and "n" in _shell_options(words)[0]:

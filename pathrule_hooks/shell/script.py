@@ -14,7 +14,7 @@ SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 _WRAPPERS = frozenset(
     "sudo doas su env command builtin exec time nohup nice ionice timeout gtimeout stdbuf setsid "
     "chronic unbuffer caffeinate busybox taskset flock watch trap xargs find npx bunx uvx uv "
-    "poetry pipenv pdm bundle pnpm yarn npm direnv".split()
+    "poetry pipenv pdm bundle pnpm yarn npm direnv conda mamba micromamba parallel".split()
 )
 INTERPRETERS = frozenset((*SHELLS, "eval", "source", ".", "pwsh", "powershell"))
 # A command with none of these in it is only its words, and needs no parser.

@@ -8,7 +8,8 @@ _NAME = (
     r"(?<![A-Za-z])(?:system|subprocess|exec(?!utable)|spawn|[pP]open|query(?!Selector)|qx\b)"
     r"\w{0,20}+"
 )
-_STRING = r"""(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+# A string need not be closed, or each quote in an open one would start the search again.
+_STRING = r"""(?s:("{3}|'{3}).*?(?:\1|\Z))|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 _REGEX_METHOD = r"""(?:/[dgimsuvy]{0,8}|RegExp\([^()\n]{0,200}\))\.exec\("""
 _BETWEEN_ARGUMENTS = r"""["']\s*+,\s*+\[?\s*+["']"""
 

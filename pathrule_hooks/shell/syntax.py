@@ -125,6 +125,7 @@ class Parser:
         elif words and self.text.startswith(("()", "( )"), self.at):
             # A function is defined to be called, so its body counts as run.
             self.at = self.find(")", self.at) + 1
+            tree.function = words[-1]
             del words[-2 if words[-2:-1] == ["function"] else -1 :]
         else:
             self.at += 1
@@ -188,6 +189,8 @@ class _Tree:
     def __init__(self, allowance: Allowance) -> None:
         self.nodes: list[Node] = []
         self.node = Node()
+        # The name of the function whose body comes next.
+        self.function: Word = ""
         self._allowance = allowance
         self._open: list[tuple[Node, list[Node]]] = []
         self._body = self.nodes
@@ -251,7 +254,7 @@ class _Tree:
             elif word in _OPENERS:
                 self._begin(str(word))
             elif word == "function":
-                del words[1:2]
+                self.function = words.pop(1) if words[1:] else ""
             elif word not in _FILLERS and not (word == "time" and words[1:2] in (["{"], ["for"])):
                 break
             del words[0]
@@ -263,6 +266,8 @@ class _Tree:
         self._open.append((group, self._body))
         self._body = []
         group.opener, group.body = opener, self._body
+        group.defines = self.function if isinstance(self.function, str) else ""
+        self.function = ""
         return group
 
     def _end(self) -> Node:

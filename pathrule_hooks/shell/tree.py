@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     # The descriptor, the operator, and the file's name or a heredoc's text.
     Redirect = tuple[str, str, Word]
 
-TEXT, VARIABLE, SUBSTITUTION, PROCESS, COMPUTED = range(5)
+TEXT, VARIABLE, SUBSTITUTION, PROCESS, COMPUTED, ARRAY = range(6)
+# In a variable's value, it stands before each element of an array.
+ELEMENT = "\x1f "
 MAX_DEPTH = 40
 
 
 class Part:
-    """A piece of a word. `nodes` are the commands that expanding it runs."""
+    """A piece of a word. `nodes` are the commands that expanding it runs, or an array's values."""
 
     def __init__(self, kind: int, text: str, is_quoted: bool, nodes: Sequence[Node] = ()) -> None:
         self.kind = kind
@@ -31,6 +33,8 @@ class Node:
     # For a group, the word that opens it. Its `words` are then those of a `for` or `case` line.
     opener = ""
     body: Sequence[Node] = ()
+    # The function whose body the group is.
+    defines = ""
     redirects: Sequence[Redirect] = ()
     # The operator that follows it.
     joiner = ";"

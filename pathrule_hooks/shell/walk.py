@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathrule_hooks.shell.machine import UNKNOWN, Machine
 from pathrule_hooks.shell.script import INTERPRETERS, UNSEEN, Command, Script, Stream, is_wrapper
 from pathrule_hooks.shell.syntax import Parser
-from pathrule_hooks.shell.tree import MAX_DEPTH, Allowance, Node
+from pathrule_hooks.shell.tree import ELEMENT, MAX_DEPTH, Allowance, Node
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 _STEPS = 50_000
 _STEPS_FOR_A_COMMAND = 3
 _MAX_REMEMBERED = 200
-_BUILTINS = frozenset("cd pushd popd export local declare readonly typeset read unset".split())
+_BUILTINS = frozenset(
+    "cd pushd popd export local declare readonly typeset read unset shift".split()
+)
+_ARGUMENTS = ("@", *"123456789")
+_LEAVERS = (["exit"], ["return"], ["continue"], ["break"], ["die"], ["fail"])
 _PRINTERS = frozenset("echo printf cat tee sort uniq envsubst pwd git find".split())
 # Nothing that is piped into these is run or written as it stands.
 _FILTERS = (["head"], ["tail"], ["grep"], ["rg"], ["wc"], ["jq"])
@@ -30,12 +34,29 @@ class Shell:
         self.folder = self.previous = folder
         self.pushed: list[str] = []
         self.variables: dict[str, str] = {}
+        self.functions: dict[str, Node] = {}
+        # Where it really is after a `cd` that fails. Until that matters, it is taken as done.
+        self.stayed_in = ""
+        # The input that `read` has begun on.
+        self.begun: Stream | None = None
 
     def copy(self, folder: str = "") -> Shell:
         shell = Shell(folder or self.folder)
         shell.previous, shell.pushed = self.previous, self.pushed[-_MAX_REMEMBERED:]
-        shell.variables = dict(self.variables)
+        shell.variables, shell.functions = dict(self.variables), self.functions
         return shell
+
+    def set_arguments(self, values: list[str] | None) -> None:
+        """`$1` and on, and `$@`. None makes them unknown."""
+        for name in _ARGUMENTS:
+            self.variables.pop(name, None)
+        if values is not None:
+            whole = "".join([ELEMENT + value for value in values])
+            self.variables.update(zip(_ARGUMENTS, [whole, *values], strict=False))
+
+    def arguments(self) -> list[str] | None:
+        whole = self.variables.get("@")
+        return None if whole is None else whole.split(ELEMENT)[1:]
 
     def assign(self, assignment: str) -> None:
         name, _, value = assignment.partition("=")
@@ -65,6 +86,9 @@ class Walk:
         # What the script has put in files so far, since it may go on to run or print one.
         self.files: dict[str, Stream] = {}
         self._depth = 0
+        # How many of the groups that are open may not run at all.
+        self._branches = 0
+        self._calling: set[str] = set()
 
     def parse(self, text: str, is_powershell: bool) -> list[Node]:
         if is_powershell:
@@ -82,22 +106,32 @@ class Walk:
         is_heard: bool,
     ) -> Stream:
         printed: list[Stream] = []
-        given, source, is_piped = stdin, feeder, False
+        given, source, is_piped, is_chained = stdin, feeder, False, False
         self._depth += 1
         for at, node in enumerate(nodes, 1):
             if not self._spend(_STEPS_FOR_A_COMMAND):
                 break
             pipes = node.joiner == "|"
             is_apart = pipes or is_piped or node.joiner == "&" or node.opener == "("
+            if node.defines and len(shell.functions) < _MAX_REMEMBERED:
+                shell.functions = shell.functions | {node.defines: node}
+                is_apart = True
             own = shell.copy() if is_apart else shell
             is_taken = at < len(nodes) and nodes[at].words[:1] not in _FILTERS
+            is_branch = is_chained or node.opener not in "({"
+            self._branches += is_branch
             output = self._node(node, own, given, source, is_taken if pipes else is_heard)
+            self._branches -= is_branch
+            if shell.stayed_in and node.words[:1] in _LEAVERS:
+                shell.stayed_in = ""  # what follows runs only if the `cd` worked
+            if shell.stayed_in and not self._branches and _goes_on_after_failure(nodes, at):
+                shell.folder, shell.stayed_in = shell.stayed_in, ""
             if pipes:
                 given, source = output, self.commands[-1] if self.commands else None
             else:
                 given, source = stdin, feeder
                 printed.append(output)
-            is_piped = pipes
+            is_piped, is_chained = pipes, node.joiner in ("&&", "||")
         self._depth -= 1
         return self._joined(printed) if is_heard else UNSEEN
 
@@ -125,11 +159,29 @@ class Walk:
             self.commands += [command] if redirects else []
             output = self._group(node, words, shell, command, is_heard)
         else:
-            shell = shell.copy() if words and assignments else shell
-            for assignment in assignments:
-                shell.assign(assignment)
-            output = self._start(command, shell, is_heard)
+            # `IFS= read` sets its variables in this shell.
+            if assignments and words[:1] != ["read"]:
+                shell = shell.copy() if words else shell
+                for assignment in assignments:
+                    shell.assign(assignment)
+            if words and words[0] in shell.functions and words[0] not in self._calling:
+                output = self._call(command, shell, is_heard)
+            else:
+                output = self._start(command, shell, is_heard)
         return self._send(output, targets, folder) if targets else output
+
+    def _call(self, command: Command, shell: Shell, is_heard: bool) -> Stream:
+        name, *arguments = command.words
+        body, outer = shell.functions[name], shell.arguments()
+        self.commands.append(command)
+        self._calling.add(name)
+        self._spend(len(shell.variables.get("@", "")) // 100)
+        own = shell.copy() if body.opener == "(" else shell
+        own.set_arguments(arguments)
+        output = self._node(body, own, command.stdin, command.feeder, is_heard)
+        own.set_arguments(outer)
+        self._calling.discard(name)
+        return output
 
     def _group(
         self, node: Node, words: list[str], shell: Shell, around: Command, is_heard: bool
@@ -139,7 +191,8 @@ class Walk:
         for value in words[2:] if is_loop else [None]:
             if value is not None:
                 shell.assign(f"{words[0]}={value}")
-            printed.append(self.run(node.body, shell, around.stdin, around.feeder, is_heard))
+            for stdin in _rounds(node, around.stdin):
+                printed.append(self.run(node.body, shell, stdin, around.feeder, is_heard))
             if not self._spend(1):
                 break
         # Which branches run is unknown, so all that any of them prints counts.
@@ -161,7 +214,9 @@ class Walk:
         if program in _BUILTINS:
             from pathrule_hooks.shell.builtins import apply
 
-            apply(command, shell, self.machine)
+            taken = shell.variables.get("@", "") if program == "shift" else ""
+            self._spend(len(taken) // 100 + (program == "read") * len(command.stdin.text) // 500)
+            apply(command, shell, self.machine, self.commands)
             return Stream("", (), True)
         if program in INTERPRETERS or (self.files and words and "/" in words[0]):
             from pathrule_hooks.shell.interpreters import follow
@@ -233,6 +288,22 @@ class Walk:
         if self._depth > MAX_DEPTH:
             self.running.give_up()
         return self.running.spend(steps)
+
+
+def _rounds(node: Node, stdin: Stream) -> list[Stream]:
+    """The input of each round of `while read`. Any other group gets all of it, once."""
+    reads = node.opener == "while" and any("read" in one.words[:2] for one in node.body[:1])
+    if not (reads and stdin.is_whole) or stdin.text.count("\n") > _MAX_REMEMBERED:
+        return [stdin]
+    return [Stream(f"{line}\n", (), True) for line in stdin.text.split("\n") if line] or [stdin]
+
+
+def _goes_on_after_failure(nodes: Sequence[Node], following: int) -> bool:
+    """Whether the node at this position runs when the one before it has failed."""
+    joiner = nodes[following - 1].joiner
+    if joiner == "||" and following < len(nodes):
+        return not nodes[following].opener and nodes[following].words[:1] not in _LEAVERS
+    return joiner not in ("&&", "|")
 
 
 def _is_output(operator: str, word: str) -> bool:

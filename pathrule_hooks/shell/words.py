@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathrule_hooks.shell.tree import (
+    ARRAY,
     COMPUTED,
     MAX_DEPTH,
     PROCESS,
@@ -107,9 +108,7 @@ class WordReader:
             return None
         if is_array:
             parser.at += 1
-            values = [word for node in parser.substitution() for word in node.words]
-            parts = [part for word in values if not isinstance(word, str) for part in word]
-            return [Part(COMPUTED, "(…)", True, _commands_in(parts))]
+            return [Part(ARRAY, "(…)", True, parser.substitution())]
         parser.at = min(self._closing(start) + 1, len(self._text))
         return [Part(TEXT, self._text[start : parser.at], True)]
 
@@ -142,8 +141,11 @@ class WordReader:
         inside = self.quoted(closer)
         parser.depth -= 1
         name = inside[0].text if inside else ""
-        if closer == "}" and len(inside) == 1 and name.isidentifier():
+        if closer == "}" and len(inside) == 1 and (name.isidentifier() or name.isdigit()):
             return Part(VARIABLE, name, is_quoted)
+        is_list = name.endswith(("[@", "[*")) and [part.text for part in inside[1:]] == ["]", ""]
+        if is_list and name[:-2].isidentifier():
+            return Part(VARIABLE, f"{name}]", is_quoted)
         # What follows the name is a default or a pattern, and so only data.
         return Part(COMPUTED, f"${{{name.partition(' ')[0]}}}", True, _commands_in(inside))
 

@@ -30,16 +30,31 @@ _VALUED = {
     "npx": "-p -c --package --call",
     "uvx": "-p --from --with --python",
     "uv": "-p --with --python --project --directory --package --group --extra --env-file",
+    **dict.fromkeys(("conda", "mamba", "micromamba"), "-n -p --name --prefix --cwd"),
+    "pnpm": "-C --dir --package",
+    "yarn": "-p --cwd --package",
+    "poetry": "-C -P --directory --project",
+    "parallel": "-j -P --jobs --delay --timeout --halt --joblog --retries",
     "git": "-C -c --git-dir --work-tree --namespace --config-env --attr-source",
 }
-_FOLDER_OPTIONS = {"sudo": "-D --chdir", "env": "-C --chdir", "uv": "--directory", "git": "-C"}
+_FOLDER_OPTIONS = {
+    "sudo": "-D --chdir",
+    "env": "-C --chdir",
+    "uv": "--directory",
+    "git": "-C",
+    "pnpm": "-C --dir",
+    "poetry": "-C --directory",
+    **dict.fromkeys(("yarn", "conda", "mamba", "micromamba"), "--cwd"),
+}
 _SCRIPT_OPTIONS = {"su": "-c --command", "env": "-S --split-string", "npx": "-c --call"}
 # These have one operand of their own: a duration, a lock, a mask or a folder.
 _WITH_AN_OPERAND = ("timeout", "gtimeout", "flock", "taskset", "direnv")
-# These run a command only after this verb.
-_VERBS = dict.fromkeys(("uv", "poetry", "pipenv", "pdm"), "run") | dict.fromkeys(
-    ("bundle", "pnpm", "yarn", "npm", "direnv"), "exec"
-)
+# These run a command only after one of these verbs.
+_VERBS = {
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "conda", "mamba", "micromamba"), "run"),
+    **dict.fromkeys(("bundle", "npm", "direnv"), "exec"),
+    **dict.fromkeys(("pnpm", "yarn"), "exec dlx"),
+}
 
 
 def run_by(command: Command, machine: Machine, allowance: Allowance) -> list[Command]:
@@ -49,9 +64,7 @@ def run_by(command: Command, machine: Machine, allowance: Allowance) -> list[Com
         from pathrule_hooks.shell.finding import run_by_find
 
         return run_by_find(command, allowance)
-    if program in _VERBS and words[1:2] != [_VERBS[program]]:
-        return []
-    own = words[1:] if program in _VERBS else words
+    own = _without_verb(program, words) if program in _VERBS else words
     arguments = Arguments(own, _VALUED.get(program, ""), in_order=program != "su")
     if program == "command" and arguments.has("-v -V"):
         return []
@@ -60,6 +73,8 @@ def run_by(command: Command, machine: Machine, allowance: Allowance) -> list[Com
         folder = machine.locate(folder, word or ".") or "/"
     inner = arguments.operands[program in _WITH_AN_OPERAND :]
     before = words[: len(words) - len(inner)]
+    if program == "parallel":
+        return _in_parallel(command, before, inner, allowance)
     if program == "git":
         plain = command.replace(words=[words[0], *inner], folder=folder, global_options=before[1:])
         return [plain] if inner and before[1:] else []
@@ -71,6 +86,31 @@ def run_by(command: Command, machine: Machine, allowance: Allowance) -> list[Com
     if program == "xargs":
         return _with_input(wrapped, arguments, allowance)
     return [wrapped] if wrapped.words else []
+
+
+def _without_verb(program: str, words: list[str]) -> list[str]:
+    """Options may stand on either side of the verb. With another verb, nothing is left."""
+    for at in Arguments(words, _VALUED.get(program, ""), in_order=True).positions[:1]:
+        if words[at] in _VERBS[program].split():
+            return words[:at] + words[at + 1 :]
+    return []
+
+
+def _in_parallel(
+    command: Command, before: list[str], inner: list[str], allowance: Allowance
+) -> list[Command]:
+    """`parallel` hands a shell one line for each item. Only a single list of items is followed."""
+    marks = [at for at, word in enumerate(inner) if word.startswith(":::")]
+    end = marks[0] if marks else len(inner)
+    items = inner[end + 1 :] if marks else command.stdin.text.splitlines()
+    line = " ".join(inner[:end])
+    if [inner[at] for at in marks] not in ([], [":::"]) or "{" in line.replace("{}", ""):
+        return []
+    if line:
+        items = ["'" + item.replace("'", "'\\''") + "'" for item in items]
+    words = ["sh", "-c", line if "{}" in line else f"{line} {{}}"]
+    shell = command.replace(words=words, stdin=UNSEEN, wrappers=[*command.wrappers, before])
+    return with_each(shell, "{}", items, allowance)
 
 
 def _script(program: str, arguments: Arguments, inner: list[str]) -> str:

@@ -111,6 +111,13 @@ KINDS = {
         trap 'rm api/gen/a.py' EXIT
         uv run --with x rm api/gen/a.py
         npx -y rimraf api/gen
+        uv --directory api run rm gen/a.py
+        pnpm dlx rimraf api/gen
+        pnpm -C api exec rimraf gen
+        conda run -n x rm api/gen/a.py
+        parallel rm ::: api/gen/a.py
+        echo api/gen/a.py | parallel -j 2 'ls; rm {}'
+        parallel ::: ls 'db reset'
         printf '%s\\n' x api/gen/a.py | xargs -n 1 -I % sh -c 'rm %'
         xargs rm <<< api/gen/a.py
         find api/gen -name '*.py' -print0 | xargs -0 rm
@@ -124,6 +131,8 @@ KINDS = {
         """,
         """
         sudo -u rm cat api/gen/a.py
+        uv --directory docs run rm api/gen/a.py; conda install rm api/gen/a.py
+        parallel cp {} /tmp ::: api/gen/a.py; parallel echo ::: "it's; db reset"
         echo api/gen/a.py | xargs cat
         echo api/gen/a.py | xargs -I{} cp {} /tmp
         git ls-files | xargs grep 'db reset'
@@ -148,6 +157,14 @@ KINDS = {
         echo $(case x in x) rm api/gen/a.py;; esac)
         clean() { rm api/gen/a.py; }; clean
         function clean { rm api/gen/a.py; }
+        f(){ rm "$1"; }; f api/gen/a.py
+        function f { shift; rm "$@"; f; }; f x docs/a.md api/gen/a.py
+        f() { cd api; }; f; rm gen/a.py
+        c=(db reset); "${c[@]}"
+        c=(rm); c+=("a b" api/gen/a.py); ${c[*]}
+        c=(a api/gen/a.py); for f in "${c[@]}"; do rm "$f"; done
+        echo api/gen/a.py | while read f; do rm "$f"; done
+        while IFS=: read -r a f; do rm "$f"; done <<EOF⏎1:x⏎2:api/gen/a.py⏎EOF
         (( n = 1 << 2 ))⏎rm api/gen/a.py
         echo $[1<<2] "$(( (1<<2) ))"⏎rm api/gen/a.py
         echo $(( $(rm api/gen/a.py) + 1 ))
@@ -173,6 +190,12 @@ KINDS = {
         cat <<EOF⏎ EOF⏎EOF2⏎\tEOF⏎db reset⏎EOF
         cat <<A <<B⏎db reset⏎A⏎db reset⏎B
         cat <<EOF⏎db reset
+        f(){ cp "$1" "$2"; }; f api/gen/a.py /tmp; rm "$1"
+        f(){ shift; rm "$1"; }; f api/gen/a.py x
+        f() { cd api; }; rm gen/a.py
+        c=(db reset); declare -a d=(db reset); echo "${c[@]}"; $c
+        echo api/gen/a.py | while read f; do cat "$f"; done
+        { read a; read b; rm "$b"; } <<EOF⏎api/gen/a.py⏎x⏎EOF
         """,
     ),
     "paths": (
@@ -190,6 +213,11 @@ KINDS = {
         cd web && cd "$(git rev-parse --show-toplevel)" && rm api/gen/a.py
         pushd api; pushd ../web; popd; rm gen/a.py
         { cd api; }; rm gen/a.py
+        cd nonexistent; rm api/gen/a.py
+        [ -d nope ] && cd nope; rm api/gen/a.py
+        cd nope && ls; rm api/gen/a.py
+        (cd nope || true; rm api/gen/a.py)
+        if [ -d nope ]; then cd nope; fi; rm api/gen/a.py
         git -C api -C gen mv a.py ../a.py
         cp --target-directory=api/gen docs/a.md
         cp "$file" api/gen/
@@ -219,6 +247,13 @@ KINDS = {
         cd api | cat; cd api & x=$(cd api); sh -c 'cd api'; rm gen/a.py
         env -C api ls > gen/a.py
         rm $DIR/api/gen/a.py
+        cd nope && rm api/gen/a.py
+        cd nope || exit 1; rm api/gen/a.py
+        cd nope || { echo no; exit 1; }; rm api/gen/a.py
+        set -e; cd nope; rm api/gen/a.py
+        git clone url copy; cd copy; rm api/gen/a.py
+        if [ -d nope ]; then cd nope; rm api/gen/a.py; fi
+        [ -d nope ] && { cd nope; rm api/gen/a.py; }
         """,
     ),
     "added text": (
@@ -230,6 +265,7 @@ KINDS = {
         cat <<EOF >api/a.py 2>&1⏎float($x)⏎EOF
         sh -c "echo 'float(y)'" > api/a.py
         code='float(y)'; echo "$code" > api/a.py
+        read -r -d '' x <<'EOF'⏎a⏎float(y)⏎EOF⏎echo "$x" > api/a.py
         echo 'float(y)' > /tmp/draft && mv /tmp/draft api/a.py
         cat scratch/loose.py >> api/cart.py
         tee api/a.py < scratch/loose.py
@@ -280,6 +316,7 @@ POWERSHELL = (
     Get-Content api\gen\a.py 2>$null | Set-Content docs\a.md
     Copy-Item api\gen\a.py docs
     Remove-Item api\gen -WhatIf
+    New-Item -ItemType Directory new; cd new; del api\gen\a.py
     Add-Content docs\a.md 'db reset, float(y)'
     """,
 )
@@ -372,8 +409,14 @@ def test_the_end_of_a_long_command_is_checked(guarded, answer_to, start):
 
 @pytest.mark.parametrize(
     "start",
-    ["true; " * 170_000, "echo " + "$(" * 100, "eval " * 100, "rm " + "{a,b}" * 30 + ";"],
-    ids=["commands", "substitutions", "evals", "braces"],
+    [
+        "true; " * 170_000,
+        "echo " + "$(" * 100,
+        "eval " * 100,
+        "rm " + "{a,b}" * 30 + ";",
+        "f() { " + "shift; " * 5000 + "}; f " + "a " * 50_000 + ";",
+    ],
+    ids=["commands", "substitutions", "evals", "braces", "shifts"],
 )
 def test_what_is_too_long_to_read_goes_ahead_and_both_are_told(guarded, answer_to, start):
     answer = answer_to("Bash", {"command": f"{start}ls"})
