@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from pathrule_hooks.selection.model import Members, Postings
 
-FORMAT = f"3/{__version__}"
+FORMAT = f"4/{__version__}"
 _KEYS_PER_QUERY = 500
 
 

@@ -10,6 +10,7 @@ from pathrule_hooks.index import item_text
 from pathrule_hooks.index.query import REPAIRABLE_LENGTHS
 from pathrule_hooks.index.text.languages import language_of
 from pathrule_hooks.index.text.terms import meaningful, stem, words_of
+from pathrule_hooks.knowledge.config import RULE_TOKENS
 from pathrule_hooks.knowledge.items import PRIORITIES, Item
 from pathrule_hooks.knowledge.kinds import SKILL
 from pathrule_hooks.knowledge.markdown import passages_of
@@ -27,7 +28,7 @@ class Record(NamedTuple):
     key: str
     title: str
     summary: str
-    rank: tuple[bool, int]
+    rank: tuple[bool, int, bool]
     patterns: tuple[tuple[Segments, ...], tuple[Segments, ...]]
     tokens: int
     # The arguments of `Entry`, after its id.
@@ -75,7 +76,8 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
         key=item.key,
         title=item.title,
         summary=escape(item.summary),
-        rank=(not item.strict, PRIORITIES.index(item.priority)),
+        # A rule that takes several events would keep its equals waiting through all of them.
+        rank=(not item.strict, PRIORITIES.index(item.priority), tokens > RULE_TOKENS),
         patterns=patterns,
         tokens=tokens,
         head=(

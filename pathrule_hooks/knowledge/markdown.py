@@ -36,6 +36,7 @@ _NEGATIVE = re.compile(
     r"(?i)\b(?:never|not|no|don['’]?ts?|avoid\w*|forbidden|prohibited|banned|disallowed|bad|wrong"
     r"|incorrect|anti-?patterns?|nunca|nie|nicht)\b|[❌🚫⛔]"
 )
+_TURNS_POSITIVE = re.compile(r"(?i)[.!;—–][*_ ]{1,4}(?:use|prefer|always|instead|run)\b")
 _TAIL = 200
 _MOST_WORK = 300_000
 _PIECE = 1500
@@ -69,7 +70,7 @@ def passages_of(text: str) -> list[Passage]:
         introduces = start.role == HEADING or _LEADS_IN.search(own[-_TAIL:])
         # A document's own title says nothing of its points.
         is_title = start.role == HEADING and at == 0 and own.startswith("# ")
-        forbids.append(bool(is_negative and not is_title) if introduces else is_forbidden)
+        forbids.append(_forbids(own) and not is_title if introduces else is_forbidden)
         # Under "Never", the same words are another rule, unless they say so themselves.
         sense = "not " * (is_forbidden and not is_negative)
         marks = [SECTION + _mark(" ".join(units))] if start.role == HEADING else []
@@ -106,6 +107,11 @@ def without_comments(text: str) -> str:
             else:
                 del lines[start : end + leaves_gap]
     return trim_blank_lines("\n".join(lines))
+
+
+def _forbids(introduction: str) -> bool:
+    """In "Never build; use this:", what follows is the thing to use."""
+    return _NEGATIVE.search(_TURNS_POSITIVE.split(introduction)[-1]) is not None
 
 
 def _is_too_much_to_parse(text: str) -> bool:

@@ -199,3 +199,27 @@ def test_odd_bytes_in_a_file_that_the_client_loads_stop_nothing(repo, client, da
     repo.know("rules/a", "RULE")
     (repo.root / "AGENTS.md").write_bytes(data)
     assert "RULE" in repo.session(client).start()
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "is_sent"),
+    [
+        ("Never build. It is not a package — use this:", False),
+        ("Do not guess; always run:", False),
+        ("Use the typecheck. Never run:", True),
+        ("Never use these. For example:", True),
+    ],
+)
+def test_a_lead_in_means_what_it_says_last(repo, lead_in, is_sent):
+    example = "\n\n```sh\nmake check --with a good many more words in it --and EXAMPLE\n```"
+    repo.read_in_place().write("AGENTS.md", "To check:" + example.replace("sh", "sh\ncd web"))
+    repo.write("web/AGENTS.md", f"Other text.\n\n{lead_in}{example}")
+    assert ("EXAMPLE" in repo.session("codex").shell("cat web/a")) == is_sent
+
+
+def test_a_rule_of_many_events_does_not_keep_its_equals_waiting(repo, client):
+    repo.know("rules/small", "SMALL")
+    lines = (f"- Line number {n} says a thing of its own." for n in range(3000))
+    repo.read_in_place().write(".cursorrules", "\n".join(lines))
+    session = repo.session(client)
+    assert "SMALL" in session.start() + session.submit("hi")
