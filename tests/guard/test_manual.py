@@ -5,7 +5,7 @@ import re
 
 from tests.sandbox import CHECKOUT
 
-IS_DENIED = {"Denied": True, "Left alone": False, "Not seen": False}
+IS_DENIED = {"Denied": True, "Denied in doubt": True, "Left alone": False, "Not seen": False}
 
 
 def examples(heading):
