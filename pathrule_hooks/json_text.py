@@ -12,6 +12,9 @@ def loads(text: bytes | str) -> Any:
         return json.loads(decoded, parse_float=_finite, parse_constant=_finite)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+    except ValueError as error:
+        # Python's advice about huge numbers comes after a semicolon, and is for programmers.
+        raise ValueError(str(error).partition(";")[0]) from None
 
 
 def dumps(
