@@ -82,7 +82,7 @@ def test_doctor_reports_codex_hooks_until_they_are_trusted(programs, shop):
         return [(f["level"], f["message"]) for f in found if f["message"].startswith("Codex")]
 
     assert codex_findings() == [
-        ("fault", "Codex: 7 hooks are not trusted yet, so Codex skips them")
+        ("fault", "Codex: 8 hooks are not trusted yet, so Codex skips them")
     ]
     with CodexServer(agent):
         pass
