@@ -1,7 +1,7 @@
 """Starts the hooks beside it. `pathrule install` copies them all, and fills in the blanks."""
 
 import marshal
-import os
+import posix
 import sys
 
 try:
@@ -24,11 +24,11 @@ class Bundle:
     """Imports our modules from one file. Finding each on its own costs more than running it."""
 
     def __init__(self, path: str) -> None:
-        self._file = os.open(path, os.O_RDONLY)
-        length = int.from_bytes(os.read(self._file, 4))
+        self._file = posix.open(path, posix.O_RDONLY)
+        length = int.from_bytes(posix.read(self._file, 4))
         # Its source and when that changed, where its code lies, and our modules that it imports.
         self._modules: dict[str, tuple[str, int, int, int, tuple[str, ...]]]
-        self._modules, self._start = marshal.loads(os.read(self._file, length)), 4 + length
+        self._modules, self._start = marshal.loads(posix.read(self._file, length)), 4 + length
 
     def find_spec(self, name: str, *_context: object) -> ModuleSpec | None:
         return ModuleSpec(name, self) if self._is_current(name) else None  # type: ignore[arg-type]
@@ -44,7 +44,7 @@ class Bundle:
         for name in needed:
             if name not in sys.modules:
                 self._load(name)
-        exec(marshal.loads(os.pread(self._file, length, self._start + offset)), vars(module))
+        exec(marshal.loads(posix.pread(self._file, length, self._start + offset)), vars(module))
 
     def _load(self, name: str) -> None:
         """What `import` would do, at a fraction of its cost. In doubt it is left to `import`."""
@@ -61,7 +61,7 @@ class Bundle:
     def _is_current(self, name: str) -> bool:
         try:
             source, changed_at, *_ = self._modules[name]
-            return os.stat(source).st_ctime_ns == changed_at
+            return posix.stat(source).st_ctime_ns == changed_at
         except (KeyError, OSError):
             return False
 
@@ -90,6 +90,9 @@ def run(event: str) -> None:
 
     gc.disable()
     prepare()
+    from pathrule_hooks.fast import light_os
+
+    light_os.stand_in()
     from pathrule_hooks.hook.launch import main
 
     main(event)
@@ -97,6 +100,7 @@ def run(event: str) -> None:
 
 def _hand_over() -> None:
     """Run from a checkout by a Python without the package: let the installed command answer."""
+    import os
     import shutil
 
     command = shutil.which("pathrule") or shutil.which(os.path.expanduser("~/.local/bin/pathrule"))

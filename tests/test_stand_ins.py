@@ -14,7 +14,7 @@ _json.make_scanner = _json.make_encoder = refuse
 BREAKAGES = {
     "no _json": "sys.modules['_json'] = None",
     "a changed _json": CHANGED_JSON,
-    "no _sqlite3": "import sqlite3; sys.modules['_sqlite3'] = None",
+    "the real os": "import os",
     "no _frozen_importlib": "import importlib.machinery; sys.modules['_frozen_importlib'] = None",
 }
 

@@ -39,7 +39,7 @@ def shell_call(text: str, cwd: str, *, is_powershell: bool = False) -> ToolCall:
     """The one place where a command is parsed."""
     from pathrule_hooks.shell.script import parse
 
-    home = os.environ.get("HOME", "/")
+    home = os.getenv("HOME", "/")
     machine = Machine(home, os.path.lexists, os.path.isdir, os.path.islink, _names_in)
     return ToolCall(cwd, parse(text, cwd, machine, is_powershell=is_powershell) if text else None)
 

@@ -69,3 +69,9 @@ def read_bytes(path: str) -> bytes:
             return stream.read()
     except OSError:
         return b""
+
+
+def user_folder(variable: str, name: str) -> str:
+    """A client's own folder. Expanding `~` would load `os.environ`, which a hook does without."""
+    home = os.getenv("HOME") or os.path.expanduser("~")
+    return os.path.expanduser(os.getenv(variable) or f"{home.rstrip('/')}/{name}")

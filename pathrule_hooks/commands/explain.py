@@ -22,6 +22,7 @@ from pathrule_hooks.selection.model import HOOK_BYTES, PROMPT, TITLE
 from pathrule_hooks.selection.select import select
 
 _LEFT_OUT_SHOWN = 15
+_WORDS_SHOWN = 6
 # What the hooks of one event can print between them.
 _ALL_OUTPUTS = 4 * HOOK_BYTES
 
@@ -65,11 +66,17 @@ def command(prompt: str, paths: tuple[str, ...], everything: bool, as_json: bool
     click.echo(f"Focus: {', '.join(focus)}\n")
     print_table(
         ("Item", "Sent", "Score", "Tokens", "Why"),
-        ((r.item, r.sent, f"{r.score:.2f}", r.tokens or "", r.why) for r in shown),
+        ((r.item, r.sent, f"{r.score:.2f}", r.tokens or "", _why(r)) for r in shown),
     )
     if len(shown) < len(reasons):
         click.echo(f"{len(reasons) - len(shown)} more were not sent: --all lists them.")
     _print_budget(budget)
+
+
+def _why(reason: Reason) -> str:
+    words = f"; words: {', '.join(reason.words[:_WORDS_SHOWN])}" if reason.words else ""
+    sections = f"; sections: {', '.join(reason.sections)}" if reason.sections else ""
+    return reason.why + words + sections
 
 
 def _print_budget(budget: dict[str, int]) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from zlib import crc32
-
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.ledger.ledger import Ledger
@@ -34,13 +32,14 @@ def _missed(task: Task, index: Index, ledger: Ledger) -> list[str]:
     """The keys that an earlier prompt matches, now that all can be searched."""
     terms = {_checksum(term): term for term in index.terms()}
     words = [tuple(terms.get(mark, "") for mark in word.split()) for word in ledger.state.unserved]
-    shortlist = Shortlist(index, Task(PROMPT, task.focus, Query(words)), ledger.delivered())
+    query = Query(words, [(words[at - 1], words[at]) for at in range(1, len(words))])
+    shortlist = Shortlist(index, Task(PROMPT, task.focus, query), ledger.delivered())
     return [entry.key for entry in shortlist.relevant]
 
 
 def _checksum(term: str) -> str:
     """Enough to pick one of a workspace's words, and far too little to spell any other."""
-    return f"{crc32(term.encode('utf-8', 'replace')) & 0xFFFFFF:x}"
+    return fingerprint(term)[-6:]
 
 
 def _follow_renames(index: Index, ledger: Ledger) -> None:

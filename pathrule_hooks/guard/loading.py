@@ -7,11 +7,11 @@ from pathrule_hooks.guard.rulebook import Rulebook
 from pathrule_hooks.index.fresh import open_if_current
 from pathrule_hooks.index.reader import Index, IndexDamaged
 from pathrule_hooks.index.scan import Scan
-from pathrule_hooks.knowledge.sources.source import Listing
+from pathrule_hooks.knowledge.sources.source import Listing, Source
 
 
-def load(files: Listing, root: str) -> Rulebook:
-    if (index := open_if_current(Scan(root))) is not None:
+def load(files: Listing, home: Source, root: str) -> Rulebook:
+    if (index := open_if_current(Scan(root, home))) is not None:
         try:
             return from_index(index, root)
         except IndexDamaged:

@@ -10,9 +10,11 @@ import marshal
 from pathrule_hooks import __version__, folders
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
+from pathrule_hooks.index.glance import BINDING, Glance
 from pathrule_hooks.knowledge.guarded import Ban, GuardedRule
 from pathrule_hooks.knowledge.scope import Scope
-from pathrule_hooks.knowledge.sources.homes import own_files
+from pathrule_hooks.knowledge.sources.homes import personal_home, workspace_home
+from pathrule_hooks.knowledge.sources.source import Listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +33,8 @@ class Rulebook(Frozen):
 
 def rulebook_for(root: str) -> Rulebook:
     # No other source can carry constraints. One that comes to must be listed here too.
-    files = own_files(root)
+    home = Glance(root, workspace_home, BINDING)
+    files = Listing(root, [home, personal_home(root)])
     signature = f"{_FORMAT}:{files.signature()}"
     # Beside the indexes, so that it is pruned with them.
     path = f"{folders.current().cache}/indexes/{fingerprint(root)}.rulebook"
@@ -39,7 +42,9 @@ def rulebook_for(root: str) -> Rulebook:
     if book is None:
         from pathrule_hooks.guard.loading import load
 
-        book = load(files, root)
+        files.look_closely()
+        signature = f"{_FORMAT}:{files.signature()}"
+        book = load(files, home, root)
         # A fault may pass with no change to any file, so a book that has one is never kept.
         if not book.gaps:
             _save(path, signature, book)

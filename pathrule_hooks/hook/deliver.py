@@ -8,10 +8,12 @@ from pathrule_hooks.clients.transcripts import block_fingerprint
 from pathrule_hooks.context.continuing import continued
 from pathrule_hooks.context.tasks import hook_budget, make_task
 from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.hook.looking import glance_for
 from pathrule_hooks.hook.relay import Relay
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.knowledge.kinds import HOME
 from pathrule_hooks.knowledge.workspace import places_of, relative_to, root_for
 from pathrule_hooks.ledger.credit import credit
 from pathrule_hooks.ledger.ledger import Ledger
@@ -38,13 +40,14 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pathrule_hooks.clients.client import Client
+    from pathrule_hooks.index.glance import Glance
 
 TURNED_OFF = "a config.toml says `enabled = false`"
 _TELLING_EVENTS = (events.SESSION_START, events.PROMPT)
 
 
-class _NewSources(Exception):
-    """The prompt names a folder with instructions that the index lacks."""
+class _Outdated(Exception):
+    """The index lacks a file that the prompt leads to, or has an old text that would be sent."""
 
 
 class Courier:
@@ -68,7 +71,7 @@ class Courier:
         self._has_looked = False
         self._start = store.start() or event.start or event.cwd
 
-    def deliver(self, root: str) -> str:
+    def deliver(self, root: str, glance: Glance | None = None) -> str:
         """Returns the reason when there was nothing to say."""
         event, store = self._event, self._store
         if self._relay.is_needless():
@@ -78,7 +81,8 @@ class Courier:
         governing = root_for(self._touched[0], before) if self._touched else before
         if governing != before:
             store.set_worktree(event.agent, "" if governing == root else governing)
-        scan = Scan(governing)
+        is_usable = glance and glance.root == governing
+        scan = Scan(governing, glance if is_usable else glance_for(event, governing))
         scan.survey_aside(again=self._occasion == START and self._relay.is_first_registered)
         scan.look_near(
             [at for path in [event.cwd, *self._touched] for at in places_of(governing, path)]
@@ -101,10 +105,12 @@ class Courier:
                 task = continued(task, event.prompt, index, ledger, is_home=governing == before)
                 return self._answer(task, root, scan, index, ledger)
 
-        try:
-            return with_index(scan, open_promptly, work)
-        except _NewSources:
-            return with_index(scan, open_promptly, work)
+        # Each of the two causes comes up once at most.
+        while True:
+            try:
+                return with_index(scan, open_promptly, work)
+            except _Outdated:
+                continue
 
     def _task(self, index: Index, scan: Scan, root: str, ledger: Ledger) -> Task:
         event, is_prompt = self._event, self._occasion == PROMPT
@@ -122,7 +128,7 @@ class Courier:
         named = [focus.path for focus in task.focus if focus.origin == FRESH] if is_prompt else []
         if named and not self._has_looked and scan.look_near(named):
             self._has_looked = True
-            raise _NewSources
+            raise _Outdated
         return task
 
     def _credit(self, index: Index, root: str, ledger: Ledger) -> None:
@@ -136,6 +142,9 @@ class Courier:
         has_more = outputs > 0 or (self._occasion == START and self._relay.has_others)
         budget = hook_budget(index, task, self._size, has_more_outputs=has_more)
         selection = select(index, task, ledger.delivered(), budget)
+        keys = [part.key for part in selection.parts]
+        if index.has_changed(keys, f"{scan.root}/{HOME}/") and scan.look_closely():
+            raise _Outdated
         self._relay.prepare(index, ledger, selection)
         # A client may drop a start's text that it has seen before. A prompt's gets through.
         if self._occasion == START and ledger.has_block(block_fingerprint(render(selection))):
@@ -150,7 +159,7 @@ class Courier:
             ledger.settle(index.signature)
         ledger.conclude(root, task, selection, fingerprint(event.prompt))
         self._relay.hand_over(ledger, selection, outputs)
-        return "" if selection.parts else self._why_silent(selection, ledger)
+        return self._why_silent(selection, ledger) if selection.is_empty else ""
 
     def _carry_on(self, index: Index, ledger: Ledger) -> str:
         """Print the rules that an earlier hook of this event had no room for."""
@@ -184,7 +193,7 @@ class Courier:
     def _log(self, **facts: object) -> None:
         event = self._event
         self._store.log(
-            {"event": event.name, "agent": event.agent, "client": self._client.name, **facts}
+            {"event": event.name, "agent": event.agent, "client": self._client.name} | facts
         )
 
     def _why_silent(self, selection: AgentIR, ledger: Ledger) -> str:

@@ -62,7 +62,7 @@ def serve(
 
 
 def is_disabled() -> bool:
-    return os.environ.get("PATHRULE_DISABLE", "0") not in ("", "0")
+    return os.getenv("PATHRULE_DISABLE", "0") not in ("", "0")
 
 
 def _read_payload() -> json.Json:

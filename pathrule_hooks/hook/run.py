@@ -4,8 +4,17 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.event import BEFORE_COMPACT, BEFORE_TOOL, STOP, Answer, Carrier, Event
+from pathrule_hooks.clients.event import (
+    AFTER_TOOL_BATCH,
+    BEFORE_COMPACT,
+    BEFORE_TOOL,
+    STOP,
+    Answer,
+    Carrier,
+    Event,
+)
 from pathrule_hooks.hook import output
+from pathrule_hooks.hook.looking import glance_for
 from pathrule_hooks.knowledge.workspace import root_for
 from pathrule_hooks.ledger.opening import OpenLedger
 from pathrule_hooks.ledger.reconcile import reconcile
@@ -24,9 +33,12 @@ def run(client: Client, event: Event, carrier: Carrier, home_root: str, store: S
 
     root = root_for(event.cwd, home_root)
     if event.name not in (BEFORE_TOOL, BEFORE_COMPACT, STOP):
+        # It starts first, since it may go on in a child while the rest is imported.
+        is_likely_needed = not carrier.number and event.name != AFTER_TOOL_BATCH
+        glance = glance_for(event, root) if is_likely_needed else None
         from pathrule_hooks.hook.deliver import Courier
 
-        return Courier(client, event, carrier, store, say).deliver(root)
+        return Courier(client, event, carrier, store, say).deliver(root, glance)
     silence = f"{event.name} only updates the ledger"
     if event.name == BEFORE_TOOL:
         from pathrule_hooks.guard.calls import guard

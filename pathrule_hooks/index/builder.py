@@ -1,23 +1,24 @@
-"""Building an index. Only files that changed since the last one are parsed again."""
+"""Bringing an index up to date. Only files that changed are parsed, and only their rows written."""
 
 import contextlib
-import marshal
+import itertools
 import os
-import sqlite3
 import time
 from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from pathrule_hooks.fast.table import Table
+from pathrule_hooks.fast.table_draft import Draft
 from pathrule_hooks.index import tables
-from pathrule_hooks.index.reader import FORMAT, Index, IndexDamaged, connect, storable, unpack
-from pathrule_hooks.index.records import Record, make_record
+from pathrule_hooks.index.item_terms import ItemTerms
+from pathrule_hooks.index.reader import FORMAT, Index, IndexDamaged
+from pathrule_hooks.index.records import OWN_TABLES, Outline, Record, make_record
 from pathrule_hooks.index.scan import Scan
-from pathrule_hooks.index.text.languages import ENGLISH
-from pathrule_hooks.index.text.tokens import count_tokens
+from pathrule_hooks.index.term_tables import TermTables
+from pathrule_hooks.index.text.tokens import count_tokens, counter_for_few
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import skipped_problems, try_load, withheld
-from pathrule_hooks.knowledge.kinds import KINDS, PREFERENCE, RULE
+from pathrule_hooks.knowledge.kinds import PREFERENCE, RULE
 from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile
 from pathrule_hooks.selection.model import IMPORTED
@@ -25,13 +26,20 @@ from pathrule_hooks.selection.model import IMPORTED
 Progress = Callable[[list[KnowledgeFile]], Iterable[KnowledgeFile]]
 
 _IDLE_SECONDS = 30 * 24 * 3600
+_FEW_FILES = 5
+# What rows that are not as they were written can raise.
+_DAMAGE = (IndexDamaged, LookupError, TypeError, ValueError)
 
 
-class _Parsed(NamedTuple):
-    file: KnowledgeFile
-    blob: bytes
-    record: Record | None
+class _Indexed(NamedTuple):
+    """One file, as the row `files` has it."""
+
+    stamp: int
+    name: str
+    number: int
     problems: list[str]
+    # The fields of its `Outline`, or None if it is not served.
+    outline: tuple[Any, ...] | None
 
 
 class Builder:
@@ -39,17 +47,11 @@ class Builder:
         self._scan = scan
         self._signature = signature
         self._path = path
-        self._parsed: list[_Parsed] = []
-        self._waiting: list[KnowledgeFile] = []
-        reusable = self._previous_files()
-        for file in scan.files():
-            blob = reusable.get((os.fsencode(file.path), str(file.stamp), os.fsencode(file.name)))
-            try:
-                self._parsed.append(_unpacked(file, blob or b""))
-            except (IndexDamaged, TypeError, ValueError):
-                self._waiting.append(file)
-        # Requirements first, in case a hook cannot wait for the rest.
-        self._waiting.sort(key=lambda file: file.kind not in (RULE, PREFERENCE))
+        self._files = scan.files()
+        try:
+            self._start_from(Table(path))
+        except _DAMAGE:
+            self._start_from(None)
 
     @property
     def is_complete(self) -> bool:
@@ -57,120 +59,121 @@ class Builder:
 
     def parse(self, seconds: float = float("inf"), progress: Progress = iter) -> None:
         deadline = time.monotonic() + seconds
+        count = counter_for_few() if len(self._waiting) <= _FEW_FILES else count_tokens
         done = 0
         for file in progress(self._waiting):
-            record, problems = self._read(file)
-            blob = marshal.dumps(
-                (record[:] if record else None, [str(found) for found in problems])
-            )
-            self._parsed.append(_unpacked(file, blob))
+            self._parsed.append((file, *self._read(file, count)))
             done += 1
             if time.monotonic() > deadline:
                 break
         del self._waiting[:done]
 
     def publish(self) -> None:
-        """Rename a finished file into place. The caller holds the build lock."""
-        draft = f"{self._path}.draft"
-        Path(draft).unlink(missing_ok=True)
-        os.close(os.open(draft, os.O_CREAT | os.O_EXCL, 0o600))
-        try:
-            with contextlib.closing(sqlite3.connect(draft)) as database:
-                self._write(database)
-            os.replace(draft, self._path)
-        except sqlite3.Error as error:
-            os.unlink(draft)
-            raise OSError(f"cannot write {draft}: {error}") from error
-        _prune(Path(self._path).parent)
+        """Save what has been parsed. The caller holds the build lock."""
+        self._despite_damage(lambda: self._apply().save(self._path))
+        _prune(os.path.dirname(self._path))
 
     def in_memory(self) -> Index:
-        database = sqlite3.connect(":memory:")
-        self._write(database)
-        return Index(database)
+        self._despite_damage(self._apply)
+        return Index(self._draft)
 
-    def _read(self, file: KnowledgeFile) -> tuple[Record | None, list[Problem]]:
+    def close(self) -> None:
+        self._draft.close()
+
+    def _start_from(self, table: Table | None) -> None:
+        self._draft = Draft(table)
+        facts = self._draft.get(f"facts {FORMAT}")
+        # Token counts hold only as long as the vocabulary that made them.
+        if not facts or facts["signature"].partition(":")[0] != self._signature.partition(":")[0]:
+            self.close()
+            self._draft = Draft(None)
+        before = {path: _Indexed(*row) for path, row in (self._draft.get("files") or {}).items()}
+        self._indexed: dict[str, _Indexed] = {}
+        self._waiting: list[KnowledgeFile] = []
+        self._parsed: list[tuple[KnowledgeFile, Record | None, list[Problem]]] = []
+        for file in self._files:
+            if file.path in before and before[file.path][:2] == (file.stamp, file.name):
+                self._indexed[file.path] = before.pop(file.path)
+            else:
+                self._waiting.append(file)
+        self._outdated = [found.number for found in before.values() if found.outline]
+        # Requirements first, in case a hook cannot wait for the rest.
+        self._waiting.sort(key=lambda file: file.kind not in (RULE, PREFERENCE))
+
+    def _despite_damage(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except _DAMAGE:
+            self.close()
+            self._start_from(None)
+            self.parse()
+            work()
+
+    def _read(
+        self, file: KnowledgeFile, count: Callable[[str], int]
+    ) -> tuple[Record | None, list[Problem]]:
         item, problems = try_load(file, self._scan.root)
         try:
-            return make_record(item, count_tokens) if item and item.is_approved else None, problems
+            return make_record(item, count) if item and item.is_approved else None, problems
         except Exception as error:
             return None, [withheld(file, self._scan.root, error)]
 
-    def _write(self, database: sqlite3.Connection) -> None:
-        self._parsed.sort(key=lambda parsed: parsed.file.path)
-        served = sorted(
-            ((parsed.record, parsed.file.path) for parsed in self._parsed if parsed.record),
-            key=lambda pair: (pair[0].rank, pair[0].key),
+    def _apply(self) -> Draft:
+        draft, terms = self._draft, TermTables(self._draft)
+        for number in self._outdated:
+            terms.remove(number, ItemTerms(*draft.get(f"counts of {number}")))
+            for table in OWN_TABLES:
+                draft.put(f"{table} {number}", None)
+        taken = {found.number for found in self._indexed.values()}
+        free = (number for number in itertools.count() if number not in taken)
+        for file, record, problems in self._parsed:
+            number, outline = (next(free), record.outline[:]) if record else (-1, None)
+            told = [str(problem) for problem in problems]
+            self._indexed[file.path] = _Indexed(file.stamp, file.name, number, told, outline)
+            if record:
+                terms.add(number, record.terms)
+                for table, row in (record.rows | {"file": (file.path, file.stamp)}).items():
+                    draft.put(f"{table} {number}", row)
+        self._outdated, self._parsed = [], []
+        outlines = tables.in_order(
+            {at.number: Outline(*at.outline) for at in self._indexed.values() if at.outline}
         )
-        records = [record for record, _ in served]
-        number_of = {path: number for number, (_, path) in enumerate(served)}
-        database.executescript(tables.SCHEMA)
-        tables.write_records(database, self._scan.root or "", records)
-        database.executemany(
-            "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
-            (
-                (
-                    os.fsencode(f.path),
-                    str(f.stamp),
-                    os.fsencode(f.name),
-                    number_of.get(f.path),
-                    blob,
-                )
-                for f, blob, _, _ in self._parsed
-            ),
-        )
-        if self._scan.root and any(record.origin == IMPORTED for record in records):
-            from pathrule_hooks.formats.manifest import faithful_copies
+        terms.write(outlines)
+        tables.write_shared(draft, self._scan.root or "", outlines, self._copies(outlines))
+        draft.put("files", {path: found[:] for path, found in self._indexed.items()})
+        draft.put(f"facts {FORMAT}", self._facts() | tables.facts_of(outlines))
+        return draft
 
-            copies = faithful_copies(self._scan.root)
-            rows = ((storable(copies[path]), number_of[path]) for path in copies.keys() & number_of)
-            database.executemany("INSERT INTO copies VALUES (?, ?)", rows)
-        database.execute("INSERT INTO summary VALUES (?, ?)", (FORMAT, self._facts(records)))
-        database.commit()
+    def _copies(self, outlines: dict[int, Outline]) -> dict[int, str]:
+        if not (self._scan.root and any(o.origin == IMPORTED for o in outlines.values())):
+            return {}
+        from pathrule_hooks.formats.manifest import faithful_copies
 
-    def _facts(self, records: list[Record]) -> bytes:
+        sources = faithful_copies(self._scan.root)
+        return {self._indexed[at].number: sources[at] for at in sources.keys() & self._indexed}
+
+    def _facts(self) -> dict[str, Any]:
         config = load_config(self._scan)
         problems = [str(problem) for problem in config.problems + skipped_problems(self._scan)]
+        problems += [text for at in sorted(self._indexed) for text in self._indexed[at].problems]
         counter = self._signature.partition(":")[0]
-        return marshal.dumps(
-            {
-                "signature": self._signature if self.is_complete else f"{counter}:partial",
-                "enabled": config.enabled,
-                "prompt_tokens": config.prompt_tokens,
-                "tool_tokens": config.tool_tokens,
-                "rule_tokens": config.rule_budget,
-                "rule_size": sum(len(r.text.encode()) for r in records if r.kind == RULE),
-                "has_packages": any(r.kind == RULE and r.patterns[0] != ((),) for r in records),
-                "is_estimated": counter == "0",
-                "origins": bytes(record.origin for record in records),
-                "protect_knowledge": config.protect_knowledge,
-                "require_approval": sorted(config.require_approval),
-                "problems": problems + [text for found in self._parsed for text in found.problems],
-                "languages": sorted({record.language for record in records} or {ENGLISH}),
-                "total_tokens": sum(record.tokens for record in records),
-                "kinds": bytes(KINDS.index(record.kind) for record in records),
-            }
-        )
-
-    def _previous_files(self) -> dict[tuple[bytes, str, bytes], bytes]:
-        try:
-            with contextlib.closing(Index(connect(self._path))) as old:
-                # Token counts hold only as long as the vocabulary that made them.
-                if old.signature.partition(":")[0] != self._signature.partition(":")[0]:
-                    return {}
-                rows = old.rows("SELECT path, stamp, name, parsed FROM files")
-        except IndexDamaged:
-            return {}
-        return {(path, stamp, name): blob for path, stamp, name, blob in rows}
+        return {
+            "signature": self._signature if self.is_complete else f"{counter}:partial",
+            "enabled": config.enabled,
+            "prompt_tokens": config.prompt_tokens,
+            "tool_tokens": config.tool_tokens,
+            "rule_tokens": config.rule_budget,
+            "is_estimated": counter == "0",
+            "protect_knowledge": config.protect_knowledge,
+            "require_approval": sorted(config.require_approval),
+            "capture": config.capture,
+            "problems": problems,
+        }
 
 
-def _unpacked(file: KnowledgeFile, blob: bytes) -> _Parsed:
-    fields, problems = unpack(blob)
-    return _Parsed(file, blob, Record(*fields) if fields else None, problems)
-
-
-def _prune(folder: Path) -> None:
+def _prune(folder: str) -> None:
     """Worktrees come and go, and each leaves an index. One still in use is simply rebuilt."""
-    for path in folder.iterdir():
+    for entry in list(os.scandir(folder)):
         with contextlib.suppress(OSError):
-            if time.time() - max(path.stat().st_atime, path.stat().st_mtime) > _IDLE_SECONDS:
-                path.unlink()
+            if time.time() - max(entry.stat().st_atime, entry.stat().st_mtime) > _IDLE_SECONDS:
+                os.unlink(entry)

@@ -6,7 +6,8 @@ import os
 import time
 
 from pathrule_hooks.fast.locks import Lock
-from pathrule_hooks.index.reader import Index, IndexDamaged, connect, index_path, vocabulary_path
+from pathrule_hooks.fast.table import Table
+from pathrule_hooks.index.reader import Index, IndexDamaged, index_path, vocabulary_path
 from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.stamps import stamp_of
 
@@ -34,6 +35,7 @@ def with_index(
         return work(index)
     except IndexDamaged:
         index.close()
+        scan.look_closely()
         try:
             os.unlink(_path(scan))
         except OSError:
@@ -67,6 +69,8 @@ def open_complete(scan: Scan, progress: Progress = iter) -> Index:
     finally:
         lock.release()
     if index is not None:
+        if builder:
+            builder.close()
         return index
     builder = builder or _builder(scan, signature)
     builder.parse(progress=progress)
@@ -79,6 +83,8 @@ def open_promptly(scan: Scan) -> Index:
     index = _open(scan, signature)
     if index is not None:
         return index
+    if scan.look_closely():
+        return open_promptly(scan)
     try:
         _build_in_child(scan, signature)
     except OSError:
@@ -87,7 +93,7 @@ def open_promptly(scan: Scan) -> Index:
     if index is None:
         return _in_memory(scan, signature, 0.0)
     if index.signature != signature:
-        index.hide_changed({os.fsencode(file.path): file.stamp for file in scan.files()})
+        index.hide_changed({file.path: file.stamp for file in scan.files()})
     return index
 
 
@@ -146,7 +152,7 @@ def _is_built(scan: Scan, signature: str) -> bool:
 
 def _open(scan: Scan, signature: str | None) -> Index | None:
     try:
-        index = Index(connect(_path(scan)))
+        index = Index(Table(_path(scan)))
     except (IndexDamaged, KeyError, TypeError):
         return None
     if signature in (None, index.signature):
@@ -168,6 +174,8 @@ def open_if_current(scan: Scan) -> Index | None:
     signature = _signature(scan)
     if (index := _open(scan, signature)) is not None:
         return index
+    if scan.look_closely():
+        return open_if_current(scan)
     lock = Lock(f"{_path(scan)}.lock")
     try:
         if lock.try_acquire():

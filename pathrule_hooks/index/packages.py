@@ -4,10 +4,10 @@ import contextlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pathrule_hooks.index.records import Record
+from pathrule_hooks.index.records import Outline
 from pathrule_hooks.knowledge.kinds import RULE
 from pathrule_hooks.knowledge.scope import fold, has_wildcard
 
@@ -17,13 +17,13 @@ _HOLDERS = ("packages", "apps", "libs", "crates", "services", "modules", "plugin
 _NAME = re.compile(r"""(?m)(?:^\{?\s{0,4}"name"\s*:|^name\s*=|^module )\s*["']?([\w@./-]+)""")
 
 
-def rows(root: str, records: list[Record]) -> Iterator[tuple[str, str, bool, str]]:
+def rows(root: str, outlines: Iterable[Outline]) -> Iterator[tuple[str, str, bool, str]]:
     """A name, the folder that it means, whether that is a package, and one of its rules."""
     keys: dict[str, list[str]] = defaultdict(list)
-    for record in records:
-        for pattern in record.patterns[0] if record.kind == RULE else ():
+    for outline in outlines:
+        for pattern in outline.patterns[0] if outline.kind == RULE else ():
             if pattern and not any(map(has_wildcard, pattern)):
-                keys["/".join(pattern)].append(record.key)
+                keys["/".join(pattern)].append(outline.key)
     for folded, own in keys.items():
         if folder := _on_disk(root, folded):
             names, is_package = _names(Path(root, folder))

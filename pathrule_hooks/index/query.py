@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.index.text.languages import ASSENT, FOLLOW_UP, FOLLOW_UP_OPENERS, language_of
+from pathrule_hooks.index.text.languages import (
+    ASSENT,
+    ENGLISH,
+    FOLLOW_UP,
+    FOLLOW_UP_OPENERS,
+    language_of,
+)
 from pathrule_hooks.index.text.terms import meaningful, stem, words_of
 from pathrule_hooks.selection.model import Query
 from pathrule_hooks.selection.ranking import LONG_PROMPT
@@ -33,21 +39,23 @@ def ends_of(prompt: str) -> str:
 
 def make_query(index: Index, prompt: str) -> Query:
     text = ends_of(prompt)
-    sentences = [words_of(sentence) for sentence in _sentences_in(text)]
+    by_line = [words_of(line) for line in text.split("\n")]
+    everything = [word for line in by_line for word in line]
+    is_mixed = len(by_line) > 1 and not all(map(_is_prose, filter(str.strip, text.split("\n"))))
+    sentences = [words_of(sentence) for sentence in _sentences_in(text)] if is_mixed else []
     written = [word for sentence in sentences for word in sentence]
-    found = list(dict.fromkeys(written + words_of(text)))
+    found = list(dict.fromkeys(written + everything))
     found = meaningful(found, language_of(written or found))
     if ASSENT.issuperset(found):
         return Query()
     words = {word: _stems(index, word) for word in found}
-    known = index.postings({term for stems in words.values() for term in stems})
-    unknown = [w for w, stems in words.items() if not any(term in known for term in stems)]
+    unknown = [word for word, stems in words.items() if not any(map(index.posting, stems))]
     for word in [w for w in unknown if len(w) in REPAIRABLE_LENGTHS and w.isalpha()][:_REPAIRS]:
         words[word] = _stems(index, _repair(index, word) or word)
-    everything = _distinct(list(words.values()))
-    parts = [_distinct([words[word] for word in part if word in words]) for part in sentences]
-    is_long = len(everything) > LONG_PROMPT
-    return Query(everything, [part for part in parts if len(part) > 1] if is_long else ())
+    query = _query_of(by_line, words)
+    # Neither a pasted log nor a listing may drown the sentence that matters.
+    parts = [_query_of([part], words) for part in sentences if len(query.words) > LONG_PROMPT]
+    return query.replace(sentences=[part for part in parts if len(part.words) > 1])
 
 
 def is_follow_up(prompt: str) -> bool:
@@ -90,13 +98,17 @@ def _stems(index: Index, word: str) -> Word:
 
 
 def _repair(index: Index, word: str) -> str | None:
-    """The workspace's word that is one slip away, if there is one."""
+    """The workspace's word that is one slip away. A real word is no slip."""
     near = [
         other
         for other in index.spellings(spelling_groups(word))
         if -1 <= len(other) - len(word) <= 1 and _is_one_slip(word, other)
     ]
-    return near[0] if near else None
+    if not near:
+        return None
+    from pathrule_hooks.index.text.common_words import is_common
+
+    return None if is_common(stem(word, ENGLISH)) else near[0]
 
 
 def _is_one_slip(typed: str, meant: str) -> bool:
@@ -108,5 +120,9 @@ def _is_one_slip(typed: str, meant: str) -> bool:
     return meant in (typed[1:], swapped) or meant[1:] in (typed, typed[1:])
 
 
-def _distinct(words: list[Word]) -> list[Word]:
-    return list(dict.fromkeys(words))
+def _query_of(lines: list[list[str]], words: dict[str, Word]) -> Query:
+    runs = [[word for word in line if word in words] for line in lines]
+    spelled = {words[word]: word for run in runs for word in run}
+    pairs = ((words[run[at - 1]], words[run[at]]) for run in runs for at in range(1, len(run)))
+    distinct = [pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]]
+    return Query([*spelled], distinct, spelled=[*spelled.values()])

@@ -1,34 +1,28 @@
-"""Reading one finished index."""
+"""Reading one finished index. `tables.py` and `weights.py` say what its rows hold."""
 
 from __future__ import annotations
 
-import marshal
-import os
-
 from pathrule_hooks import __version__, folders
-from pathrule_hooks.fast import sqlite
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
-from pathrule_hooks.knowledge.guarded import Ban, GuardedRule
+from pathrule_hooks.fast.table import Damaged, Rows
 from pathrule_hooks.knowledge.kinds import KINDS, RULE
-from pathrule_hooks.knowledge.passage import Passage
 from pathrule_hooks.knowledge.scope import Scope, Segments
-from pathrule_hooks.selection.model import Entry, Knowledge
+from pathrule_hooks.knowledge.stamps import stamp_of
+from pathrule_hooks.selection.model import Entry, Knowledge, Posting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from sqlite3 import Connection
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from pathrule_hooks.selection.model import Members, Postings
+    from pathrule_hooks.knowledge.guarded import GuardedRule
+    from pathrule_hooks.knowledge.passage import Passage
+    from pathrule_hooks.selection.model import Members
+    from pathrule_hooks.selection.sections import Section
 
-FORMAT = f"4/{__version__}"
-_KEYS_PER_QUERY = 500
-
-
-class IndexDamaged(Exception):
-    """The cache cannot be trusted, and has to be built again."""
+FORMAT = f"5/{__version__}"
+IndexDamaged = Damaged
 
 
 class PackageRule(Frozen):
@@ -47,36 +41,20 @@ class Listed(Frozen):
 
 
 def index_path(root: str) -> str:
-    return f"{folders.current().cache}/indexes/{fingerprint(root)}.sqlite"
+    return f"{folders.current().cache}/indexes/{fingerprint(root)}.index"
 
 
 def vocabulary_path() -> str:
     return f"{folders.current().cache}/o200k_base.vocabulary"
 
 
-def connect(path: str) -> Connection:
-    """A finished index is replaced and never changed, so reading needs no lock and no write."""
-    quoted = os.fsencode(path).replace(b"%", b"%25").replace(b"?", b"%3f").replace(b"#", b"%23")
-    try:
-        return sqlite.connect(b"file:" + quoted + b"?immutable=1&mode=ro", uri=True)
-    except sqlite.Error as error:
-        raise IndexDamaged(str(error)) from error
-
-
-def unpack(blob: bytes) -> Any:
-    try:
-        return marshal.loads(blob)
-    except (EOFError, ValueError, TypeError) as error:
-        raise IndexDamaged(str(error)) from error
-
-
 class Index(Knowledge):
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        rows = self.rows("SELECT facts FROM summary WHERE format = ?", FORMAT)
-        if not rows:
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+        facts = rows.get(f"facts {FORMAT}")
+        if facts is None:
+            rows.close()
             raise IndexDamaged("another version built it")
-        facts = unpack(rows[0][0])
         self.signature: str = facts["signature"]
         self.enabled: bool = facts["enabled"]
         self.prompt_tokens: int = facts["prompt_tokens"]
@@ -90,19 +68,22 @@ class Index(Knowledge):
         self.problems: list[str] = facts["problems"]
         self.languages: list[str] = facts["languages"]
         self.total_tokens: int = facts["total_tokens"]
-        self._kinds: bytes = facts["kinds"]
+        self.wants_capture: bool = facts["capture"]
         self._is_estimated: bool = facts["is_estimated"]
+        self._kinds: bytes = facts["kinds"]
         self._origins: bytes = facts["origins"]
+        self.ranks = memoryview(facts["ranks"]).cast("I")
+        self.twins = memoryview(facts["twins"]).cast("I")
         # False while a build that is taking long has not caught up with the files.
         self.is_current = True
         # Ids that must not be served: their files changed, or they are stale findings.
         self.hidden: set[int] = set()
         self._entries: dict[int, Entry] = {}
-        self._postings: Postings = {}
-        self._asked_terms: set[str] = set()
+        self._numbers: dict[str, int | None] = {}
+        self._postings: dict[str, Posting | None] = {}
 
     def close(self) -> None:
-        self._connection.close()
+        self._rows.close()
 
     def kind_of(self, number: int) -> str:
         return KINDS[self._kinds[number]]
@@ -110,53 +91,49 @@ class Index(Knowledge):
     def origin_of(self, number: int) -> int:
         return self._origins[number]
 
-    def postings(self, terms: Iterable[str]) -> Postings:
-        new = set(terms) - self._asked_terms
-        self._asked_terms |= new
-        for term, numbers, weights in self._where(
-            "postings", "term, numbers, weights", "term", new
-        ):
-            self._postings[term] = (memoryview(numbers).cast("I"), memoryview(weights).cast("f"))
-        return self._postings
+    def posting(self, term: str) -> Posting | None:
+        if term not in self._postings:
+            row = self._rows.get(f"term {term}")
+            self._postings[term] = row and _posting(row)
+        return self._postings[term]
+
+    def stems(self, number: int) -> str:
+        return str(self._required(f"stems {number}"))
 
     def scopes_above(self, paths: Iterable[Segments]) -> list[tuple[Scope, Members]]:
         anchors = {"/".join(path[:depth]) for path in paths for depth in range(len(path) + 1)}
-        rows = {row for (row,) in self._where("scopes", "scope", "anchor", anchors)}
-        blobs = [blob for (blob,) in self._where("patterns", "scope", "id", rows)]
-        found = [(Scope(*patterns), members) for patterns, members in map(unpack, blobs)]
-        if self.hidden:
-            for _, members in found:
-                for kind, numbers in members.items():
-                    members[kind] = tuple(n for n in numbers if n not in self.hidden)
+        rows = [self._required(f"scope {name}") for name in sorted({*self._all("anchor", anchors)})]
+        found = [(Scope(*patterns), members) for patterns, members in rows]
+        for _, members in found:
+            for kind, packed in members.items():
+                numbers = memoryview(packed).cast("I").tolist()
+                members[kind] = (
+                    [n for n in numbers if n not in self.hidden] if self.hidden else numbers
+                )
         return found
 
     def anchored_below(self, folder: Segments) -> set[int]:
-        path = storable("/".join(folder))
-        # "0" is the character after "/".
-        rows = self.rows(
-            "SELECT numbers FROM scopes WHERE anchor > ? AND anchor < ?", f"{path}/", f"{path}0"
-        )
-        return set(memoryview(b"".join(blob for (blob,) in rows)).cast("I"))
+        return set(memoryview(self._rows.get(f"below {'/'.join(folder)}") or b"").cast("I"))
 
     def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
-        wanted = set(numbers) - self.hidden
-        self._load("id", wanted - self._entries.keys())
-        return {number: self._entries[number] for number in wanted if number in self._entries}
+        return {number: self._entry(number) for number in numbers if number not in self.hidden}
 
     def entries_by_key(self, keys: Iterable[str]) -> dict[str, Entry]:
-        return {entry.key: entry for entry in self._load("key", keys)}
+        found = self.entries(number for number in map(self._number, keys) if number is not None)
+        return {entry.key: entry for entry in found.values()}
 
     def text(self, entry: Entry) -> str:
-        rows = self.rows("SELECT text FROM texts WHERE id = ?", entry.id)
-        if not rows or fingerprint(rows[0][0]) != entry.digest:
+        text: str = self._required(f"text {entry.id}")
+        if fingerprint(text) != entry.digest:
             raise IndexDamaged(f"the text of {entry.key} is not what was stored")
-        return str(rows[0][0])
+        return text
 
     def passages(self, entry: Entry) -> list[Passage]:
+        from pathrule_hooks.knowledge.passage import Passage
+
         text, passages = self.text(entry), []
         start = text.find("\n") + 1
-        ((blob,),) = self.rows("SELECT passages FROM texts WHERE id = ?", entry.id)
-        for role, length, marks, parent, tokens in unpack(blob):
+        for role, length, marks, parent, tokens in self._required(f"passages {entry.id}"):
             own = text[start : start + length]
             cost = (
                 _likely_tokens(tokens, len(own.encode()) + 1)
@@ -167,100 +144,107 @@ class Index(Knowledge):
             start += length + 1
         return passages
 
+    def sections(self, entry: Entry) -> list[Section]:
+        from pathrule_hooks.selection.sections import Section
+
+        return [Section(*row) for row in self._rows.get(f"sections {entry.id}") or ()]
+
     def entry_read_from(self, file: str) -> Entry | None:
         """The item that is read in place from this real path."""
-        found = self.entries(number for (number,) in self._where("in_place", "id", "file", [file]))
-        return next(iter(found.values()), None)
+        return next(iter(self.entries(self._all("in place", [file])).values()), None)
 
     def copies_of(self, file: str) -> list[Entry]:
         """The items that were imported from this real path, and have not been edited since."""
-        return [*self.entries(n for (n,) in self._where("copies", "id", "source", [file])).values()]
+        return [*self.entries(self._all("copies", [file])).values()]
 
     def packages(self, names: Iterable[str]) -> list[PackageRule]:
-        rows = self._where("packages", "name, folder, is_package, key", "name", names)
-        return [PackageRule(*row) for row in rows]
+        return [PackageRule(*row) for row in self._all("package", sorted(names))]
 
     def summary(self, entry: Entry) -> str:
-        return str(self.rows("SELECT summary FROM texts WHERE id = ?", entry.id)[0][0])
+        return str(self._required(f"summary {entry.id}"))
 
     def titles(self) -> list[Listed]:
         """Every item that may be served, with its full title."""
-        rows = self.rows("SELECT id, key, title FROM entries ORDER BY id")
-        return [Listed(*row) for row in rows if row[0] not in self.hidden]
+        return [Listed(*row) for row in self._required("titles") if row[0] not in self.hidden]
 
     def terms(self) -> list[str]:
-        return [term for (term,) in self.rows("SELECT term FROM postings")]
+        return str(self._required("terms")).split()
 
     def spellings(self, groups: Iterable[str]) -> list[str]:
         """The workspace's words in these groups, the most common of each group first."""
-        return " ".join(w for (w,) in self._where("spellings", "words", "grouping", groups)).split()
+        return self._all("spellings", groups)
 
     def attached_paths(self, names: Iterable[str]) -> list[str]:
         """Paths that have knowledge attached and end in one of these folded names."""
-        return sorted({path for (path,) in self._where("scopes", "anchor", "name", names)})
+        return sorted({*self._all("ends in", names)})
+
+    def shortest_anchors(self, limit: int) -> list[str]:
+        """Folded paths that have knowledge attached, those nearest the root first."""
+        return [*self._required("anchors")[:limit]]
 
     def guarded_rules(self) -> list[GuardedRule]:
         """Each rule that has an active constraint."""
-        rows = self.rows("SELECT id, rule FROM guards ORDER BY id")
-        stored = (unpack(blob) for number, blob in rows if number not in self.hidden)
+        from pathrule_hooks.knowledge.guarded import Ban, GuardedRule
+
         return [
             GuardedRule(key, title, is_strict, Scope(*patterns), [Ban(*ban) for ban in bans])
-            for key, title, is_strict, patterns, bans in stored
+            for number, key, title, is_strict, patterns, bans in self._required("guards")
+            if number not in self.hidden
         ]
 
     def citations(self) -> dict[int, Any]:
-        return {number: unpack(blob) for number, blob in self.rows("SELECT * FROM citations")}
+        return dict(self._required("citations"))
 
     def hide(self, numbers: Iterable[int]) -> None:
         self.hidden.update(numbers)
 
-    def hide_changed(self, stamps: dict[bytes, int]) -> None:
+    def hide_changed(self, stamps: dict[str, int]) -> None:
         """Serve nothing whose file is no longer as this index saw it."""
         self.is_current = False
-        rows = self.rows("SELECT id, path, stamp FROM files WHERE id IS NOT NULL")
-        self.hidden |= {number for number, path, stamp in rows if stamp != str(stamps.get(path))}
+        for path, (stamp, _, number, _, outline) in self._required("files").items():
+            if outline and stamp != stamps.get(path):
+                self.hidden.add(number)
 
-    def rows(self, statement: str, *values: object) -> list[Any]:
-        try:
-            return self._connection.execute(statement, values).fetchall()
-        except (sqlite.Error, UnicodeDecodeError) as error:
-            raise IndexDamaged(str(error)) from error
+    def has_changed(self, keys: Sequence[str], folder: str) -> bool:
+        """Whether one of these items is from that folder, and its file is no longer the same."""
+        entries = self.entries_by_key(keys).values()
+        files = (self._required(f"file {entry.id}") for entry in entries)
+        return any(path.startswith(folder) and stamp != stamp_of(path) for path, stamp in files)
 
     def _is_overcounted(self, entry: Entry) -> bool:
         """A cautious estimate would leave a third of the rules' own budget unused."""
         return self._is_estimated and entry.kind == RULE and self.rule_tokens is not None
 
-    def _load(self, column: str, values: Iterable[object]) -> list[Entry]:
-        loaded = []
-        for number, head in self._where("entries", "id, head", column, values):
-            if number not in self._entries:
-                entry = Entry(number, *unpack(head))
-                if self._is_overcounted(entry):
-                    entry = entry.replace(tokens=_likely_tokens(entry.tokens, entry.size))
-                self._entries[number] = entry
-            if number not in self.hidden:
-                loaded.append(self._entries[number])
-        return loaded
+    def _entry(self, number: int) -> Entry:
+        if number not in self._entries:
+            entry = Entry(number, *self._required(f"entry {number}"))
+            if self._is_overcounted(entry):
+                entry = entry.replace(tokens=_likely_tokens(entry.tokens, entry.size))
+            self._entries[number], self._numbers[entry.key] = entry, number
+        return self._entries[number]
 
-    def _where(self, table: str, columns: str, key: str, values: Iterable[object]) -> list[Any]:
-        wanted = [storable(value) if isinstance(value, str) else value for value in values]
-        rows: list[Any] = []
-        for start in range(0, len(wanted), _KEYS_PER_QUERY):
-            batch = wanted[start : start + _KEYS_PER_QUERY]
-            marks = ",".join("?" * len(batch))
-            rows += self.rows(f"SELECT {columns} FROM {table} WHERE {key} IN ({marks})", *batch)
-        return rows
+    def _number(self, key: str) -> int | None:
+        if key not in self._numbers:
+            self._numbers[key] = self._rows.get(f"key {key}")
+        return self._numbers[key]
 
-    def shortest_anchors(self, limit: int) -> list[str]:
-        """Folded paths that have knowledge attached, those nearest the root first."""
-        statement = "SELECT DISTINCT anchor FROM scopes WHERE anchor > '' ORDER BY length(anchor)"
-        return [anchor for (anchor,) in self.rows(f"{statement} LIMIT ?", limit)]
+    def _all(self, table: str, names: Iterable[str]) -> list[Any]:
+        return [value for name in names for value in self._rows.get(f"{table} {name}") or ()]
+
+    def _required(self, name: str) -> Any:
+        value = self._rows.get(name)
+        if value is None:
+            raise IndexDamaged(f"it has no {name}")
+        return value
+
+
+def _posting(row: tuple[bytes, ...]) -> Posting:
+    numbers, weights, worth, triggers, trigger_weights = [memoryview(field) for field in row]
+    return Posting(
+        *(numbers.cast("I"), weights.cast("f"), worth.cast("f")),
+        *(triggers.cast("I"), trigger_weights.cast("f")),
+    )
 
 
 def _likely_tokens(estimate: int, size: int) -> int:
     return max(estimate * 2 // 3, min(estimate, (size + 2) // 4))
-
-
-def storable(text: str) -> str:
-    """SQLite refuses lone surrogates, which prompts and file names can hold."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()

@@ -31,9 +31,11 @@ SOURCES: list[Callable[[str | None], Source | None]] = [
 
 
 class Scan(Listing):
-    def __init__(self, root: str | None) -> None:
+    def __init__(self, root: str | None, home: Source | None = None) -> None:
+        """`home` is a look at `.pathrule/` that has been taken already."""
         self.started_at = time.time()
-        super().__init__(root, [found for source in SOURCES if (found := source(root))])
+        looks = (home if home and look is workspace_home else look(root) for look in SOURCES)
+        super().__init__(root, [source for source in looks if source])
 
 
 def full_scan(root: str | None) -> Scan:

@@ -1,95 +1,103 @@
-"""Writing the tables of an index."""
+"""The rows that depend on all items together. Each is worked out anew, and saved if it differs."""
 
 import marshal
-import sqlite3
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
+from zlib import crc32
 
-from pathrule_hooks.index import packages, weights
-from pathrule_hooks.index.query import spelling_groups
-from pathrule_hooks.index.reader import storable
-from pathrule_hooks.index.records import Record
+from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.fast.table_draft import Draft
+from pathrule_hooks.index import packages
+from pathrule_hooks.index.records import Outline
+from pathrule_hooks.index.text.languages import ENGLISH
+from pathrule_hooks.knowledge.kinds import KINDS, RULE
 from pathrule_hooks.knowledge.scope import Scope, Segments
 
-SCHEMA = """
-PRAGMA journal_mode = OFF;
-PRAGMA synchronous = OFF;
-CREATE TABLE summary (format TEXT, facts BLOB);
-CREATE TABLE files (path BLOB, stamp TEXT, name BLOB, id INTEGER, parsed BLOB);
-CREATE TABLE entries (id INTEGER PRIMARY KEY, key TEXT, title TEXT, head BLOB);
-CREATE INDEX entries_by_key ON entries (key);
-CREATE TABLE texts (id INTEGER PRIMARY KEY, summary TEXT, text TEXT, passages BLOB);
-CREATE TABLE in_place (file TEXT PRIMARY KEY, id INTEGER);
-CREATE TABLE copies (source TEXT, id INTEGER);
-CREATE TABLE packages (name TEXT, folder TEXT, is_package INTEGER, key TEXT);
-CREATE INDEX packages_by_name ON packages (name);
-CREATE TABLE postings (term TEXT PRIMARY KEY, numbers BLOB, weights BLOB);
-CREATE TABLE spellings (grouping TEXT PRIMARY KEY, words TEXT);
-CREATE TABLE scopes (anchor TEXT, name TEXT, numbers BLOB, scope INTEGER);
-CREATE TABLE patterns (id INTEGER PRIMARY KEY, scope BLOB);
-CREATE INDEX scopes_by_anchor ON scopes (anchor, numbers);
-CREATE INDEX scopes_by_name ON scopes (name);
-CREATE TABLE guards (id INTEGER PRIMARY KEY, rule BLOB);
-CREATE TABLE citations (id INTEGER PRIMARY KEY, files BLOB);
-"""
+# This version of marshal gives equal values the same bytes.
+_CANONICAL = 2
 
 
-def write_records(database: sqlite3.Connection, root: str, records: list[Record]) -> None:
-    """Fill every table that selection reads. An item's id is its position in `records`."""
-    numbered = list(enumerate(records))
-    database.executemany(
-        "INSERT INTO entries VALUES (?, ?, ?, ?)",
-        ((number, r.key, r.title, marshal.dumps(r.head)) for number, r in numbered),
-    )
-    database.executemany(
-        "INSERT INTO texts VALUES (?, ?, ?, ?)",
-        ((number, r.summary, r.text, r.passages) for number, r in numbered),
-    )
-    database.executemany(
-        "INSERT OR IGNORE INTO in_place VALUES (?, ?)",
-        ((storable(r.file), number) for number, r in numbered if r.file),
-    )
-    database.executemany("INSERT INTO packages VALUES (?, ?, ?, ?)", packages.rows(root, records))
-    database.executemany("INSERT INTO postings VALUES (?, ?, ?)", weights.postings(records))
-    database.executemany("INSERT INTO spellings VALUES (?, ?)", _spellings(records))
-    _write_scopes(database, records)
-    database.executemany(
-        "INSERT INTO guards VALUES (?, ?)",
-        (
-            (number, marshal.dumps((r.key, r.title, r.strict, r.patterns, r.constraints)))
-            for number, r in numbered
-            if r.constraints
-        ),
-    )
-    database.executemany(
-        "INSERT INTO citations VALUES (?, ?)",
-        ((number, marshal.dumps(r.cited)) for number, r in numbered if r.cited),
-    )
+def in_order(outlines: dict[int, Outline]) -> dict[int, Outline]:
+    """Among equals, the first is strict or has the higher priority."""
+    return dict(sorted(outlines.items(), key=lambda pair: (pair[1].rank, pair[1].key)))
 
 
-def _spellings(records: list[Record]) -> Iterator[tuple[str, str]]:
-    counts = Counter(" ".join(record.words for record in records).split())
-    groups: dict[str, list[str]] = defaultdict(list)
-    for word, _ in counts.most_common():
-        for group in spelling_groups(word):
-            groups[group].append(word)
-    return ((group, " ".join(words)) for group, words in groups.items())
+def write_shared(
+    draft: Draft, root: str, outlines: dict[int, Outline], copies: dict[int, str]
+) -> None:
+    """`outlines` are in order, and `copies` gives the source of each faithful import."""
+    rows: dict[str, Any] = defaultdict(list)
+    for number, outline in outlines.items():
+        rows.setdefault(f"key {outline.key}", number)
+        if outline.file:
+            rows[f"in place {outline.file}"].append(number)
+        if number in copies:
+            rows[f"copies {copies[number]}"].append(number)
+    for row in packages.rows(root, outlines.values()):
+        rows[f"package {row[0]}"].append(row)
+    rows.update(_scope_rows(outlines))
+    rows["titles"] = [(number, o.key, o.title) for number, o in outlines.items()]
+    rows["citations"] = [(number, o.cited) for number, o in outlines.items() if o.cited]
+    rows["guards"] = [
+        (number, o.key, o.title, o.strict, o.patterns, o.constraints)
+        for number, o in outlines.items()
+        if o.constraints
+    ]
+    before = draft.get("checksums") or {}
+    checksums = {name: crc32(marshal.dumps(row, _CANONICAL)) for name, row in rows.items()}
+    for name in before.keys() | checksums.keys():
+        if before.get(name) != checksums.get(name):
+            draft.put(name, rows.get(name))
+    if before != checksums:
+        draft.put("checksums", checksums)
 
 
-def _write_scopes(database: sqlite3.Connection, records: list[Record]) -> None:
+def facts_of(outlines: dict[int, Outline]) -> dict[str, Any]:
+    """What every hook reads. The arrays are by id."""
+    size = max(outlines, default=-1) + 1
+    kinds, origins = bytearray(size), bytearray(size)
+    ranks, twins = array("I", bytes(4 * size)), array("I", range(size))
+    first: dict[tuple[str, str], int] = {}
+    for rank, (number, o) in enumerate(outlines.items()):
+        kinds[number], origins[number], ranks[number] = KINDS.index(o.kind), o.origin, rank
+        if o.body_mark:
+            twins[number] = first.setdefault((o.kind, o.body_mark), number)
+    rules = [outline for outline in outlines.values() if outline.kind == RULE]
+    return {
+        "kinds": bytes(kinds),
+        "origins": bytes(origins),
+        "ranks": ranks.tobytes(),
+        "twins": twins.tobytes(),
+        "rule_size": sum(rule.size for rule in rules),
+        "has_packages": any(rule.patterns[0] != ((),) for rule in rules),
+        "languages": sorted({outline.language for outline in outlines.values()} or {ENGLISH}),
+        "total_tokens": sum(outline.tokens for outline in outlines.values()),
+    }
+
+
+def _scope_rows(outlines: dict[int, Outline]) -> Iterator[tuple[str, Any]]:
     """Items that share their paths share a row, so a hook matches each scope once."""
     sharing: dict[tuple[tuple[Segments, ...], tuple[Segments, ...]], list[int]] = defaultdict(list)
-    for number, record in enumerate(records):
-        sharing[record.patterns].append(number)
-    for row, (patterns, numbers) in enumerate(sharing.items()):
-        members: dict[str, list[int]] = defaultdict(list)
+    for number, outline in outlines.items():
+        sharing[outline.patterns].append(number)
+    at_anchor: dict[str, list[str]] = defaultdict(list)
+    below: dict[str, array[int]] = defaultdict(lambda: array("I"))
+    for patterns, numbers in sharing.items():
+        members: dict[str, array[int]] = defaultdict(lambda: array("I"))
         for number in numbers:
-            members[records[number].kind].append(number)
-        scope = marshal.dumps((patterns, {kind: tuple(ids) for kind, ids in members.items()}))
-        database.execute("INSERT INTO patterns VALUES (?, ?)", (row, scope))
-        ids = array("I", numbers).tobytes()
-        database.executemany(
-            "INSERT INTO scopes VALUES (?, ?, ?, ?)",
-            ((at, at.rpartition("/")[2], ids, row) for at in sorted(Scope(*patterns).anchors())),
-        )
+            members[outlines[number].kind].append(number)
+        name, anchors = fingerprint(repr(patterns)), Scope(*patterns).anchors()
+        yield f"scope {name}", (patterns, {kind: ids.tobytes() for kind, ids in members.items()})
+        for anchor in anchors:
+            at_anchor[anchor].append(name)
+        for folder in {a[:at] for a in anchors for at, mark in enumerate(a) if mark == "/"}:
+            below[folder].extend(numbers)
+    ending: dict[str, list[str]] = defaultdict(list)
+    for anchor in sorted(at_anchor):
+        ending[anchor.rpartition("/")[2]].append(anchor)
+    yield from ((f"anchor {anchor}", names) for anchor, names in at_anchor.items())
+    yield from ((f"below {folder}", ids.tobytes()) for folder, ids in below.items())
+    yield from ((f"ends in {name}", anchors) for name, anchors in ending.items())
+    yield "anchors", sorted(sorted(filter(None, at_anchor)), key=len)

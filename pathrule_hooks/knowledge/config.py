@@ -29,6 +29,7 @@ _KEYS = (
     "sources.exclude",
     "approval.require",
     "guard.protect_knowledge",
+    "capture.enabled",
 )
 
 _DEFAULTS = {True: "defaults are used", False: "defaults are used and `[sources]` is off"}
@@ -56,6 +57,7 @@ class Config:
     # Kinds that need approval only because a config asks for it.
     require_approval: set[str] = field(default_factory=set)
     protect_knowledge: bool = True
+    capture: bool = True
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -115,6 +117,8 @@ def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
 def _apply(config: Config, key: str, value: object, is_personal: bool) -> None:
     if key == "enabled":
         config.enabled &= _boolean(key, value)
+    elif key == "capture.enabled":
+        config.capture &= _boolean(key, value)
     elif key == "budget.prompt_tokens":
         config.prompt_tokens, config.has_own_budget = _tokens(key, value), True
     elif key == "budget.tool_tokens":

@@ -3,13 +3,7 @@
 import os
 import time
 from stat import S_ISREG
-from zlib import crc32
 
-from pathrule_hooks import folders
-from pathrule_hooks.fast.atomic import replace_file
-
-# From this many names on, reading a saved listing is quicker than making one.
-_LARGE_FOLDER = 1500
 # A file or folder can change again within one tick of its file system's clock, and look the same.
 # The longest tick is FAT's two seconds, and the kernel's clock can lag a little behind ours.
 _SETTLED_NS = 2_050_000_000
@@ -27,26 +21,29 @@ def stamp_of(path: str) -> int:
         return 0
 
 
-def names_in(folder: int, status: os.stat_result) -> list[str]:
-    """The names in an open folder, sorted. A large one is listed again only when it changes."""
-    # Beside the indexes, so that it is pruned with them.
-    saved = f"{folders.current().cache}/indexes/{status.st_dev}-{status.st_ino}.names"
+def is_settled(status: os.stat_result) -> bool:
+    """Whether its file system's clock has ticked since, so that another change would show."""
+    age = time.time_ns() - status.st_ctime_ns
+    return age > (2 * _COARSE_NS if status.st_ctime_ns % _COARSE_NS else _SETTLED_NS)
+
+
+def plain_stamp(status: os.stat_result) -> int:
+    return status.st_ctime_ns + status.st_size + status.st_ino
+
+
+def sum_of_stamps(folder: str, names: list[str]) -> int:
+    """For settled files, the sum of what `stamp_of` gives. 0 if one is gone."""
+    stat = os.stat
     try:
-        with open(saved, "rb") as stream:
-            changed_at, *names, end = os.fsdecode(stream.read()).split("/")
-        if changed_at == end == str(status.st_ctime_ns):
-            return names
-    except (OSError, ValueError):
-        pass
-    is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
-    names = sorted(os.listdir(folder))
-    if len(names) >= _LARGE_FOLDER and is_settled:
-        listing = "/".join([str(status.st_ctime_ns), *names, str(status.st_ctime_ns)])
-        try:
-            replace_file(saved, os.fsencode(listing), 0o600)
-        except OSError:
-            pass
-    return names
+        at = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    except OSError:
+        return 0
+    try:
+        return sum([(s := stat(n, dir_fd=at)).st_ctime_ns + s.st_size + s.st_ino for n in names])
+    except OSError:
+        return 0
+    finally:
+        os.close(at)
 
 
 def plain_stamps(folder: int, names: list[str]) -> list[int]:
@@ -75,11 +72,11 @@ def plain_stamps(folder: int, names: list[str]) -> list[int]:
 
 def _stamp(status: os.stat_result, path: str, folder: int | None = None) -> int:
     """Until a coarse clock has ticked, the text counts too. The stamp then moves one last time."""
-    changed_at = status.st_ctime_ns
-    stamp = changed_at + status.st_size + status.st_ino
-    is_settled = changed_at % _COARSE_NS or time.time_ns() - changed_at > _SETTLED_NS
-    if is_settled or not S_ISREG(status.st_mode):
+    stamp = plain_stamp(status)
+    if status.st_ctime_ns % _COARSE_NS or is_settled(status) or not S_ISREG(status.st_mode):
         return stamp
+    from zlib import crc32
+
     try:
         with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK, dir_fd=folder), "rb") as stream:
             return stamp + 1 + crc32(stream.read(_SUMMED_BYTES))

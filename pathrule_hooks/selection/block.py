@@ -25,6 +25,10 @@ PHRASES = AUTHORITY | {
     NAMED_RULES: "Still binding, but not shown. Read one with pathrule_read_memory when it matters:"
 }
 UPDATED = " (updated)"
+CAPTURE = """<pathrule-capture>
+This prompt may correct you or state a lasting preference. Do the work first.
+Then, if the lesson will hold beyond this task, save it with pathrule_write (kind "correction").
+</pathrule-capture>"""
 CONTINUES = "[The rest is in another block.]"
 
 
@@ -46,7 +50,7 @@ def render(selection: AgentIR, phrases: dict[str, str] = PHRASES) -> str:
         ]
         if paragraphs:
             sections.append(wrap(section, "\n\n".join(paragraphs), phrases))
-    return "\n".join(sections)
+    return "\n".join(sections + [CAPTURE] * bool(selection.capture))
 
 
 def wrap(section: str, content: str, phrases: dict[str, str] = PHRASES) -> str:
@@ -77,6 +81,10 @@ def rest_of(key: str) -> str:
     return f"[The rest binds too. It comes later, or read {escape(key)} now.]"
 
 
+def extract_of(key: str) -> str:
+    return f"[For all of it, read {escape(key)}.]"
+
+
 def too_long(key: str) -> str:
     return f"[A passage too long to show stands here. Read {escape(key)} for it.]"
 
@@ -95,7 +103,7 @@ def more_rules(count: int) -> str:
 
 
 def more_titles(count: int) -> str:
-    return f"{count} more: call pathrule_get_context, or run `pathrule list`."
+    return f"{count} are not listed. To search them, call pathrule_get_context with a topic."
 
 
 def _lines(parts: list[Part], form: str) -> list[str]:

@@ -7,8 +7,10 @@ from pathrule_hooks.knowledge.passage import SECTION
 from pathrule_hooks.selection.model import (
     INSTRUCTION,
     LOADED,
+    NOTES,
     OWN,
     PASSAGES,
+    SECTIONS,
     TITLE,
     WHOLE,
     WITHDRAWN,
@@ -42,6 +44,9 @@ class Delivered:
         self.receipts: dict[str, str] = {}
         # What the client loaded by itself: files by path, items by key, and skills by name.
         self.loaded: dict[str, str] = {}
+        # By its mark, the key of each section that came on its own.
+        self.sections: dict[str, str] = {}
+        self.notes: dict[str, str] = {}
         self._known: dict[str, set[str]] = {}
 
     def add(self, marks: Marks) -> None:
@@ -49,11 +54,14 @@ class Delivered:
         self.whole |= marks.get(WHOLE, ())
         self.titled |= marks.get(TITLE, ())
         self.loaded |= marks.get(LOADED, ())
+        self.sections |= marks.get(SECTIONS, ())
+        self.notes |= marks.get(NOTES, ())
         if self.withdrawn:
             self.withdrawn.difference_update(marks.get(WHOLE, ()))
         for key in marks.get(WITHDRAWN, ()):
             self.titled.pop(key, None)
             self.receipts.pop(key, None)
+            self.sections = {mark: own for mark, own in self.sections.items() if own != key}
             self._known = {}
             if self.whole.pop(key, None):
                 self.withdrawn.add(key)
@@ -64,6 +72,7 @@ class Delivered:
         twin = Delivered()
         twin.whole, twin.titled, twin.withdrawn = {**self.whole}, {**self.titled}, {*self.withdrawn}
         twin.receipts, twin.loaded = {**self.receipts}, {**self.loaded}
+        twin.sections, twin.notes = {**self.sections}, {**self.notes}
         return twin
 
     def has_whole(self, entry: Entry) -> bool:
@@ -90,6 +99,10 @@ class Delivered:
         is_titled = self.titled.get(entry.key, "").startswith(entry.digest)
         has_twin = bool(entry.listing) and entry.listing in self.known_to(entry)
         return is_titled or has_twin or self.is_listed_by_client(entry)
+
+    def has_sections(self, entry: Entry) -> bool:
+        """Of this version or an earlier one."""
+        return entry.key in self.sections.values()
 
     def is_listed_by_client(self, entry: Entry) -> bool:
         is_shared_skill = entry.kind == SKILL and entry.origin != OWN

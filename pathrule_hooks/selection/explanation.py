@@ -1,5 +1,7 @@
 """Why each item went whole, by title or not at all."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pathrule_hooks.knowledge.kinds import FINDING, SKILL
@@ -14,6 +16,7 @@ from pathrule_hooks.selection.model import (
     Budget,
     Entry,
     Knowledge,
+    Query,
     Task,
 )
 from pathrule_hooks.selection.packing import is_too_large
@@ -29,13 +32,17 @@ class Reason:
     score: float
     tokens: int
     why: str
+    # The prompt's words that it has, the weightiest first, and the sections that went.
+    words: tuple[str, ...] = ()
+    sections: tuple[str, ...] = ()
 
 
 def explain(
     knowledge: Knowledge, entries: list[Entry], task: Task, budget: Budget, selection: AgentIR
 ) -> list[Reason]:
     shortlist = Shortlist(knowledge, task, Delivered())
-    scores = ranking.score(knowledge, task.query, task.earlier.topic)
+    scores = ranking.score(knowledge, task.query, task.earlier.topic) | shortlist.scores
+    words = _winning_words(knowledge, task.query)
     parts = {part.key: part for part in selection.parts if part.form != POINTER}
     deserving = (
         dict.fromkeys((e.id for e in shortlist.preferences), "a preference of yours")
@@ -57,13 +64,42 @@ def explain(
             why += (
                 ", less what another file has said" if part else ", but another file says all of it"
             )
+        elif part and part.sections:
+            why += ", and goes by section"
         elif entry.id in deserving and sent != WHOLE:
             is_huge = is_too_large(entry, budget)
             why += ", but is too large for any block" if is_huge else ", but the budget ran out"
-        reasons.append(Reason(entry.key, sent, round(score, 2), part.tokens if part else 0, why))
+        reasons.append(
+            Reason(
+                *(entry.key, sent, round(score, 2), part.tokens if part else 0, why),
+                words=words.get(entry.id, ()),
+                sections=_section_names(knowledge, entry, part.sections if part else ()),
+            )
+        )
     order = {key: position for position, key in enumerate(parts)}
     forms = (WHOLE, PARTIAL, TITLE, LEFT_OUT)
     return sorted(reasons, key=lambda r: (forms.index(r.sent), order.get(r.item, 0), -r.score))
+
+
+def _winning_words(knowledge: Knowledge, query: Query) -> dict[int, tuple[str, ...]]:
+    weights: dict[int, dict[str, float]] = defaultdict(dict)
+    for word, spelled in zip(query.words, query.spelled, strict=True):
+        for found in filter(None, map(knowledge.posting, word)):
+            for number, weight in zip(found.numbers, found.weights, strict=True):
+                weights[number][spelled] = weight
+            for number in (trigger // ranking.TRIGGERS_PER_ITEM for trigger in found.triggers):
+                if spelled not in weights[number]:
+                    weights[number][f"{spelled} (trigger)"] = 0.0
+    return {n: tuple(sorted(own, key=own.__getitem__, reverse=True)) for n, own in weights.items()}
+
+
+def _section_names(knowledge: Knowledge, entry: Entry, marks: Sequence[str]) -> tuple[str, ...]:
+    sections = knowledge.sections(entry) if marks else []
+    return tuple(
+        f"{section.heading} ({at} of {len(sections)})".lstrip()
+        for at, section in enumerate(sections, 1)
+        if section.mark in marks
+    )
 
 
 def _why_not_whole(entry: Entry, score: float, sent: str, shortlist: Shortlist) -> str:
@@ -78,6 +114,8 @@ def _why_not_whole(entry: Entry, score: float, sent: str, shortlist: Shortlist) 
     if score >= ranking.THRESHOLD:
         return "matches the prompt, but others match better"
     if score >= ranking.TITLE_THRESHOLD:
+        return f"comes close: whole takes {ranking.THRESHOLD}"
+    if score >= ranking.WEAK_THRESHOLD:
         return f"a weak match: whole takes {ranking.THRESHOLD}"
     if entry.id in shortlist.reach.covering[entry.kind]:
         return "covers the focus, but does not match the prompt"

@@ -5,8 +5,11 @@ from __future__ import annotations
 from pathrule_hooks.knowledge.kinds import MEMORY, RULE
 from pathrule_hooks.selection import block
 from pathrule_hooks.selection.layout import LIST_SHARE, Layout
-from pathrule_hooks.selection.model import OWN, Budget, Entry
+from pathrule_hooks.selection.model import OWN, Budget, Entry, Query
 from pathrule_hooks.selection.packing import is_too_large
+
+# In bytes: over half of a usual block.
+_LARGE = 5200
 
 
 class Filling:
@@ -19,7 +22,10 @@ class Filling:
         rules: list[Entry],
         others: list[Entry],
         unweighed: int,
+        asked: dict[int, Query],
     ) -> None:
+        """`asked` has the query for each of `others` that matches it."""
+        self._asked = asked
         self.layout = layout
         # Rules that another output of the same event has tokens for.
         self.overflow: list[Entry] = []
@@ -37,7 +43,8 @@ class Filling:
     def fill(self, preferences: list[Entry], leading: list[Entry], *, is_start: bool) -> None:
         """`leading` are the rules that plainly match the prompt or are the nearest."""
         everything = self._rules + self._others + preferences
-        if self._try_all(everything):
+        is_cut = any(self._goes_only_by_section(entry) for entry in self._others)
+        if not is_cut and self._try_all(everything):
             return
         if is_start:
             self._name_then_send(preferences, preferences)
@@ -50,7 +57,7 @@ class Filling:
             is_crowded = self._rules and not self._budget.has_more_outputs
             for position, entry in enumerate(rest):
                 # The best match may take what it needs. Others leave the bytes to the rules.
-                self.layout.send(entry, LIST_SHARE if is_crowded and position else 1.0)
+                self._send(entry, LIST_SHARE if is_crowded and position else 1.0)
             self._send_rules()
             for entry in rest:
                 self.layout.send(entry)
@@ -116,7 +123,18 @@ class Filling:
     def _name_then_send(self, named: list[Entry], sent: list[Entry]) -> None:
         self.layout.name_first(named, MEMORY)
         for entry in sent:
-            self.layout.send(entry)
+            self._send(entry)
+
+    def _send(self, entry: Entry, share: float = 1.0) -> None:
+        """A large match goes by section first, and whole only if room is left at the end."""
+        is_large = entry.size > _LARGE or self._goes_only_by_section(entry)
+        may_be_cut = is_large and entry.id in self._asked and not self.layout.has_body(entry)
+        if not (may_be_cut and self.layout.send_sections(entry, self._asked[entry.id], share)):
+            self.layout.send(entry, share)
+
+    def _goes_only_by_section(self, entry: Entry) -> bool:
+        is_matched = entry.id in self._asked
+        return is_matched and (self.layout.is_too_large(entry) or self.layout.has_sections(entry))
 
     def _keep_room_to_count(self) -> None:
         unnamed = self.unnamed_rules

@@ -18,11 +18,13 @@ from pathrule_hooks.selection.model import (
     Extract,
     Knowledge,
     Part,
+    Query,
 )
 from pathrule_hooks.selection.packing import (
     Packer,
     framing_cost,
     is_too_large,
+    largest_body,
     largest_passage,
     may_go_in_parts,
     text_cost,
@@ -111,9 +113,29 @@ class Layout:
             if not self.has_body(entry):
                 self._packer.remove(entry.key)
             return True
-        if self.has_body(entry) or self.is_too_large(entry):
+        body = self._bodies.get(entry.key)
+        if (body and not body.sections) or self.is_too_large(entry) or self.has_sections(entry):
             return False
         return self._place(entry, self._extract(entry), share)
+
+    def has_sections(self, entry: Entry) -> bool:
+        """From before, so that all of it would repeat them."""
+        return self._delivered.has_sections(entry) and self._delivered.has_title(entry)
+
+    def send_sections(self, entry: Entry, query: Query, share: float = 1.0) -> bool:
+        """Those of a large item that match best. False if it has none that could go."""
+        from pathrule_hooks.selection.sections import Sections
+
+        sections = Sections(self._knowledge, entry, query, largest_body(entry, self._budget))
+        room = self._packer.room_for(entry.key, entry.kind)
+        if not self.has_body(entry) and (body := sections.extract(self._delivered.sections, room)):
+            if self._is_update(entry):
+                cost = text_cost(body.tokens, body.size, is_update=True)
+                body = body.replace(
+                    text=block.marked_updated(body.text), tokens=cost[0], size=cost[1]
+                )
+            self._place(entry, body, share)
+        return bool(sections.best)
 
     def send_start(self, entry: Entry, ending: str) -> None:
         """As many passages of a long rule as fit."""
@@ -143,7 +165,7 @@ class Layout:
         if entry.kind != SKILL and is_too_large(entry, self._budget):
             forms.insert(0, (entry.brief, entry.brief_tokens))
         section = block.section_for_title(entry.kind, entry.id in self._binding)
-        is_update = entry.key in self._delivered.whole
+        is_update = self._is_update(entry)
         for text, tokens in forms:
             cost = text_cost(tokens, len(text.encode()), is_update)
             if self._packer.place(entry.key, section, TITLE, cost, share):
@@ -178,14 +200,10 @@ class Layout:
     def finish(self, order: list[Entry], more_rules: int, more_titles: int) -> AgentIR:
         placed = [entry for entry in order if entry.key in self._packer.slots]
         parts = [self._part(entry) for entry in placed] + self._pointers + self.withdrawals
-        if not parts:
-            return AgentIR()
-        counts_rules = self.count_rules(more_rules)
+        counts_rules = self.count_rules(more_rules if parts else 0)
         cost = framing_cost(block.more_titles(more_titles))
-        counts_titles = (
-            more_titles > 0
-            and any(part.section == block.INDEX for part in parts)
-            and self._packer.place(block.INDEX, block.INDEX, _COUNT, cost)
+        counts_titles = more_titles > 0 and self._packer.place(
+            block.INDEX, block.INDEX, _COUNT, cost
         )
         return AgentIR(
             parts=parts,
@@ -194,11 +212,18 @@ class Layout:
             tokens=self._packer.tokens,
         )
 
+    def _is_update(self, entry: Entry) -> bool:
+        had = self._delivered
+        return entry.key in had.whole or (had.has_sections(entry) and not had.has_title(entry))
+
     def _extract(self, entry: Entry) -> Extract:
         if entry.largest_passage > self._passage_limit(entry) or not self._delivered.has_none_of(
             entry
         ):
             return self._remainder(entry).complete()
+        if entry.kind != RULE and self._delivered.has_sections(entry):
+            text = block.marked_updated(self._knowledge.text(entry))
+            return Extract(text, *text_cost(entry.tokens, entry.size, is_update=True), "")
         return Extract(
             "", entry.tokens, entry.size, receipt(entry.digest, entry.family, [entry.marks])
         )
@@ -234,6 +259,7 @@ class Layout:
             text=body.text or self._knowledge.text(entry) if body else self._titles[entry.key],
             tokens=slot.cost[0],
             receipt=body.receipt if body and entry.kind == RULE else _listing_receipt(entry),
+            sections=body.sections if body else (),
         )
 
 

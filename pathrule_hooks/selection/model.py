@@ -10,11 +10,11 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
 
     from pathrule_hooks.knowledge.passage import Passage
+    from pathrule_hooks.selection.sections import Section
 
     # One word of a prompt, as each language of the workspace would stem it.
     Word = tuple[str, ...]
-    Postings = dict[str, tuple[Sequence[int], Sequence[float]]]
-    Members = dict[str, tuple[int, ...]]
+    Members = dict[str, list[int]]
     # By form, then by key.
     Marks = dict[str, dict[str, str]]
 
@@ -32,12 +32,16 @@ WORKING_FOLDER, RECENT, FRESH = range(3)
 # The forms in which an item reaches the model.
 WHOLE = "whole"
 TITLE = "title"
-PARTIAL = "partial"  # the first passages of a long rule
+PARTIAL = "partial"  # the first passages of a long rule, or some sections of another item
 POINTER = "pointer"  # a line that says whose passages a rule repeats
 WITHDRAWN = "withdrawn"
 # Not forms, but kept beside them: the passages that came under a key, and the client's own files.
 PASSAGES = "passages"
 LOADED = "loaded"
+# Likewise the sections that came, each with its item's key, and the lines that come only so often.
+SECTIONS = "sections"
+NOTES = "notes"
+COUNT_NOTE, CAPTURE_NOTE = "count", "capture"
 
 # Where an item's text is kept: only in our files, also in the file that it was imported from, in
 # another tool's instruction file, or in a folder of notes.
@@ -57,10 +61,25 @@ class Focus(Frozen):
 
 
 class Query(Frozen):
-    """A prompt's words; and for a long prompt, those of each sentence that a person wrote."""
-
     words: Sequence[Word] = ()
-    sentences: Sequence[Sequence[Word]] = ()
+    # Words that stand next to each other once stopwords are gone.
+    pairs: Sequence[tuple[Word, Word]] = ()
+    # Where something long was pasted, each sentence that a person wrote.
+    sentences: Sequence[Query] = ()
+    # Each of `words` as it was typed.
+    spelled: Sequence[str] = ()
+
+
+class Posting(Frozen):
+    """Where a term is, and what it weighs there."""
+
+    numbers: Sequence[int]
+    weights: Sequence[float]
+    # What it tells among the items of each kind, in the order of `KINDS`.
+    worth: Sequence[float]
+    # Each trigger is its item's id times `TRIGGERS_PER_ITEM`, plus its position.
+    triggers: Sequence[int]
+    trigger_weights: Sequence[float]
 
 
 class Carryover(Frozen):
@@ -86,6 +105,8 @@ class Task(Frozen):
     look_for_changes: bool = True
     # Keys of the rules of packages that the prompt mentions.
     package_rules: Sequence[str] = ()
+    # Whether the prompt corrects the agent or states a lasting preference.
+    is_lesson: bool = False
 
 
 class Budget(Frozen):
@@ -137,7 +158,12 @@ class Entry(Frozen):
 
 
 class Knowledge:
-    """Approved items by id. Among equals, the lower id is strict or has the higher priority."""
+    """Approved items by id."""
+
+    # By id. Among equals, the item of lower rank is strict or has the higher priority.
+    ranks: Sequence[int]
+    # By id, a number that items share if they are of one kind and have the same body.
+    twins: Sequence[int]
 
     def kind_of(self, number: int) -> str:
         raise NotImplementedError
@@ -145,8 +171,11 @@ class Knowledge:
     def origin_of(self, number: int) -> int:
         raise NotImplementedError
 
-    def postings(self, terms: Iterable[str]) -> Postings:
-        """For each known term, the ids of the items that have it and its weight in each."""
+    def posting(self, term: str) -> Posting | None:
+        raise NotImplementedError
+
+    def stems(self, number: int) -> str:
+        """Its terms between spaces: the headline, a line for each paragraph, a tab, triggers."""
         raise NotImplementedError
 
     def scopes_above(self, paths: Iterable[Segments]) -> list[tuple[Scope, Members]]:
@@ -170,6 +199,10 @@ class Knowledge:
         """All of `text` after the title line."""
         raise NotImplementedError
 
+    def sections(self, entry: Entry) -> list[Section]:
+        """None for an item that only goes whole."""
+        raise NotImplementedError
+
 
 class Extract(Frozen):
     """As much of an item as one block would show."""
@@ -181,6 +214,8 @@ class Extract(Frozen):
     receipt: str
     is_complete: bool = True
     held_back: int = 0
+    # The marks of the sections that it shows.
+    sections: Sequence[str] = ()
 
 
 class Part(Frozen):
@@ -195,6 +230,7 @@ class Part(Frozen):
     tokens: int
     # For a rule or a listed skill, the passages that the context has under its key from now on.
     receipt: str = ""
+    sections: Sequence[str] = ()
 
 
 class AgentIR(Frozen):
@@ -203,6 +239,8 @@ class AgentIR(Frozen):
     parts: Sequence[Part] = ()
     more_rules: int = 0
     more_titles: int = 0
+    # Which request to save a lesson this is, in its context. 0 for none.
+    capture: int = 0
     tokens: int = 0
     # The rest is not for the block.
     carryover: Carryover = Carryover()
@@ -218,4 +256,14 @@ class AgentIR(Frozen):
             marks.setdefault(form, {})[part.key] = f"{part.digest} {part.title}"
             if part.receipt:
                 marks.setdefault(PASSAGES, {})[part.key] = part.receipt
+            for section in part.sections:
+                marks.setdefault(SECTIONS, {})[section] = part.key
+        if self.more_titles:
+            marks.setdefault(NOTES, {})[COUNT_NOTE] = ""
+        if self.capture:
+            marks.setdefault(NOTES, {})[f"{CAPTURE_NOTE} {self.capture}"] = ""
         return marks
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.parts or self.more_titles or self.capture)

@@ -41,6 +41,12 @@ def is_too_large(entry: Entry, budget: Budget) -> bool:
     return tokens + frame[0] > _most_tokens(entry, budget) or size + frame[1] > budget.size
 
 
+def largest_body(entry: Entry, budget: Budget) -> Cost:
+    """What a text could cost in a block of its own."""
+    (tokens, size), frame = text_cost(0, 0), _FRAMES[entry.kind]
+    return _most_tokens(entry, budget) - tokens - frame[0], budget.size - size - frame[1]
+
+
 def largest_passage(entry: Entry, budget: Budget) -> int:
     """The most bytes that one passage of a long rule may have, under its title and headings."""
     by_tokens = _most_tokens(entry, budget) * entry.size // entry.tokens

@@ -1,34 +1,49 @@
-"""BM25F. The index stores each term's weight in each item, so a prompt only adds them up."""
+"""How well each item matches a prompt. docs/selection.md has the formulas.
+
+The index stores each term's weight in each item, so a first pass only adds them up. The best few
+of each kind are then read for the prompt's pairs of words, and for their best paragraph.
+"""
 
 from __future__ import annotations
 
+from pathrule_hooks.knowledge.kinds import KINDS
 from pathrule_hooks.selection.model import Knowledge, Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping
 
-    from pathrule_hooks.selection.model import Postings, Word
+    from pathrule_hooks.selection.model import Posting, Word
+    from pathrule_hooks.selection.reach import Reach
 
-# A match this good goes whole. A much weaker one is still worth a title.
-THRESHOLD = 0.57
-TITLE_THRESHOLD = 0.2
+# A match this good goes whole, one that comes close is a title, and a weak one only sorts.
+THRESHOLD = 0.92
+TITLE_THRESHOLD = 0.75 * THRESHOLD
+WEAK_THRESHOLD = 0.22 * THRESHOLD
 LONG_PROMPT = 12
-_LENGTH_POWER = 0.3
+TRIGGERS_PER_ITEM = 32
+_LENGTH_POWER = 0.4
 _LONG_POWER = 0.2
+_PARAGRAPH_SHARE = 0.4
+_PAIR_DAMPING = 1.2
+# A trigger counts only for what it shares with the prompt beyond about one telling word.
+_TRIGGER_FLOOR, _TRIGGER_SHARE = 0.8, 2.2
 _TOPIC_SHARE = 0.6
+_READ_PER_KIND = 8
+_SHARE_WORTH_READING = 0.4
+_MAX_PAIRS = 150
 
 
-def score(knowledge: Knowledge, query: Query, topic: Mapping[str, float]) -> dict[int, float]:
-    """How well each item matches, by id. Items that share no word with the prompt are absent."""
+def score(
+    knowledge: Knowledge, query: Query, topic: Mapping[str, float], reach: Reach | None = None
+) -> dict[int, float]:
+    """By id. Items that share no word with the prompt, or that are out of reach, are absent."""
     if not query.words:
         return {}
-    postings = knowledge.postings({term for word in query.words for term in word})
-    scores = _score_words(query.words, postings)
-    # Neither a pasted log nor the rest of a long message may drown the sentence that matters.
+    scores = _score_words(knowledge, query, reach)
     for sentence in query.sentences:
-        for number, own in _score_words(sentence, postings).items():
-            if own > scores[number]:
+        for number, own in _score_words(knowledge, sentence, reach).items():
+            if own > scores.get(number, 0.0):
                 scores[number] = own
     if topic and max(scores.values(), default=0.0) < THRESHOLD:
         for key, entry in knowledge.entries_by_key(topic).items():
@@ -37,32 +52,119 @@ def score(knowledge: Knowledge, query: Query, topic: Mapping[str, float]) -> dic
     return scores
 
 
-def weight_to_pass(words: int) -> float:
-    """What each word of a prompt this long must weigh in an item for it to go whole."""
-    return THRESHOLD / (words * _share_of_each(words))
+def best_first(knowledge: Knowledge, scores: dict[int, float], least: float) -> list[int]:
+    ranked = [number for number, own in scores.items() if own >= least]
+    ranked.sort(key=knowledge.ranks.__getitem__)
+    ranked.sort(key=scores.__getitem__, reverse=True)
+    return ranked
 
 
-def _share_of_each(words: int) -> float:
-    """Chance matches pile up in a long prompt, so there each word counts for less still."""
-    return float(words**-_LENGTH_POWER * max(words / LONG_PROMPT, 1) ** -_LONG_POWER)
+class Probe:
+    """A query's words and pairs as they would stand in the stems of an item of one kind."""
+
+    def __init__(self, knowledge: Knowledge, query: Query, kind: str) -> None:
+        at = KINDS.index(kind)
+        self.worth = {
+            f" {term} ": found.worth[at]
+            for word in query.words
+            for term in word
+            if (found := knowledge.posting(term)) and found.worth[at]
+        }
+        self._pairs = [
+            (f" {first} ", f" {second} ")
+            for one, other in query.pairs[:_MAX_PAIRS]
+            for first in one
+            for second in other
+        ]
+
+    def for_pairs(self, stems: str, present: Mapping[str, float]) -> float:
+        total = 0.0
+        for first, second in self._pairs:
+            if first in present and second in present:
+                count = stems.count(first + second[1:])
+                total += (present[first] + present[second]) / 2 * count / (count + _PAIR_DAMPING)
+        return total
+
+    def present_in(self, stems: str) -> dict[str, float]:
+        return {term: worth for term, worth in self.worth.items() if term in stems}
+
+    def on_reading(self, stems: str) -> float:
+        """What an item gains by its pairs and by the most that it says in one place."""
+        present = self.present_in(stems)
+        headline, *paragraphs = stems.partition("\t")[0].split("\n")
+        everywhere, sums = 0.0, [0.0] * len(paragraphs)
+        for term, worth in present.items():
+            if term in headline:
+                everywhere += worth
+            else:
+                sums = [
+                    s + worth if term in p else s for s, p in zip(sums, paragraphs, strict=True)
+                ]
+        best = everywhere + max(sums, default=0.0)
+        return self.for_pairs(stems, present) + _PARAGRAPH_SHARE * best
 
 
-def _score_words(words: Sequence[Word], postings: Postings) -> dict[int, float]:
-    share = _share_of_each(len(words))
+def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> dict[int, float]:
+    # Chance matches pile up in a long prompt, so there each word counts for less still.
+    count = len(query.words)
+    share = (count + 1) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
+    postings = [_postings_of(knowledge, word) for word in query.words]
+    scores = _sums(postings, share, lambda at: zip(at.numbers, at.weights, strict=True))
+    triggers = _sums(postings, 1.0, lambda at: zip(at.triggers, at.trigger_weights, strict=True))
+    best: dict[int, float] = {}
+    for trigger in [trigger for trigger, own in triggers.items() if own > _TRIGGER_FLOOR]:
+        number = trigger // TRIGGERS_PER_ITEM
+        best[number] = max(best.get(number, 0.0), triggers[trigger] - _TRIGGER_FLOOR)
+    for number, own in best.items():
+        scores[number] = scores.get(number, 0.0) + _TRIGGER_SHARE * own * share
+    scores = reach.narrow(scores) if reach else scores
+    for kind, numbers in _worth_reading(knowledge, scores, reach).items():
+        probe = Probe(knowledge, query, kind)
+        for number in numbers:
+            scores[number] += probe.on_reading(knowledge.stems(number)) * share
+    return scores
+
+
+def _worth_reading(
+    knowledge: Knowledge, scores: dict[int, float], reach: Reach | None
+) -> dict[str, list[int]]:
+    """By kind, best first. Of items with one body, the others stay behind the first."""
+    chosen: dict[str, list[int]] = {}
+    seen = set()
+    for number in best_first(knowledge, scores, WEAK_THRESHOLD):
+        numbers = chosen.setdefault(knowledge.kind_of(number), [])
+        if len(numbers) == _READ_PER_KIND or knowledge.twins[number] in seen:
+            continue
+        if not numbers or scores[number] >= _SHARE_WORTH_READING * scores[numbers[0]]:
+            numbers.append(number)
+            if reach is None or reach.surely_applies(number):
+                seen.add(knowledge.twins[number])
+    return chosen
+
+
+def _postings_of(knowledge: Knowledge, word: Word) -> list[Posting]:
+    return [found for found in map(knowledge.posting, word) if found]
+
+
+def _sums(
+    postings: list[list[Posting]],
+    share: float,
+    weights_in: Callable[[Posting], Iterable[tuple[int, float]]],
+) -> dict[int, float]:
     sums: dict[int, float] = {}
     so_far = sums.get
-    for word in words:
-        found = [postings[term] for term in word if term in postings]
-        for number, weight in zip(*found[0], strict=True) if len(found) == 1 else _best_of(found):
+    for found in postings:
+        weights = weights_in(found[0]) if len(found) == 1 else _best_of(map(weights_in, found))
+        for number, weight in weights:
             sums[number] = so_far(number, 0.0) + weight * share
     return sums
 
 
-def _best_of(found: list[tuple[Sequence[int], Sequence[float]]]) -> Iterable[tuple[int, float]]:
+def _best_of(found: Iterable[Iterable[tuple[int, float]]]) -> Iterable[tuple[int, float]]:
     """The stems of one word count once for each item."""
     best: dict[int, float] = {}
-    for numbers, weights in found:
-        for number, weight in zip(numbers, weights, strict=True):
+    for weights in found:
+        for number, weight in weights:
             if weight > best.get(number, 0.0):
                 best[number] = weight
     return best.items()

@@ -23,7 +23,7 @@ class Reach:
         self.close: set[int] = set()
         self._folders = [path.segments for path in focus if path.is_folder]
         self._knowledge = knowledge
-        self._anchored_above: list[tuple[int, ...]] = []
+        self._anchored_above: list[list[int]] = []
         for scope, members in knowledge.scopes_above(path.segments for path in focus):
             nearness, is_close = -1, False
             for path in focus:
@@ -47,6 +47,9 @@ class Reach:
         for folder in self._folders:
             possible |= self._knowledge.anchored_below(folder)
         return {number: scores[number] for number in possible.intersection(scores)}
+
+    def surely_applies(self, number: int) -> bool:
+        return () in self._folders or number in self.covering[self._knowledge.kind_of(number)]
 
     def applies(self, entry: Entry) -> bool:
         return entry.id in self.covering[entry.kind] or any(

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from pathrule_hooks.knowledge.kinds import RULE, SKILL
+from pathrule_hooks.selection.block import CAPTURE
 from pathrule_hooks.selection.delivered import Delivered
 from pathrule_hooks.selection.filling import Filling
 from pathrule_hooks.selection.layout import Layout
 from pathrule_hooks.selection.model import (
+    CAPTURE_NOTE,
+    COUNT_NOTE,
     FRESH,
     START,
     TOOL,
@@ -17,6 +20,7 @@ from pathrule_hooks.selection.model import (
     Knowledge,
     Task,
 )
+from pathrule_hooks.selection.packing import framing_cost
 from pathrule_hooks.selection.reach import FRESH_NEARNESS
 from pathrule_hooks.selection.shortlist import Shortlist
 
@@ -25,6 +29,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 _TOPIC_ITEMS = 12
+_CAPTURES = 3
+_CAPTURE_COST = framing_cost(CAPTURE)
 # More than a block can name. Any beyond these are counted, and move up as others are sent.
 _RULES_WEIGHED = 120
 
@@ -40,6 +46,11 @@ class _Selection:
         self.knowledge = knowledge
         self.task = task
         self.delivered = delivered
+        asked = sum(note.startswith(CAPTURE_NOTE) for note in delivered.notes)
+        self.capture = asked + 1 if task.is_lesson and asked < _CAPTURES else 0
+        if self.capture:
+            tokens, size = budget.tokens - _CAPTURE_COST[0], budget.size - _CAPTURE_COST[1]
+            budget = budget.replace(tokens=tokens, size=size)
         self.budget = budget
         self.shortlist = Shortlist(knowledge, task, delivered)
         self.waiting = self._known([*task.package_rules, *task.earlier.waiting_rules])
@@ -64,7 +75,8 @@ class _Selection:
         )
         preferences = self._unsent(shortlist.preferences)
 
-        filling = Filling(self.layout, self.budget, rules, others, self.unweighed_rules)
+        asked = {entry.id: self.task.query for entry in shortlist.relevant if entry.kind != RULE}
+        filling = Filling(self.layout, self.budget, rules, others, self.unweighed_rules, asked)
         leading = [rule for rule in rules if shortlist.goes_first(rule)]
         filling.fill(preferences, leading, is_start=self.task.occasion == START)
         self.layout = filling.layout
@@ -75,13 +87,16 @@ class _Selection:
                 self.layout.point_elsewhere(rule, paths)
         listed = self._unsent(shortlist.skills, shortlist.titles)
         unlisted = [entry for entry in listed if not self.layout.name(entry)]
+        is_counted = COUNT_NOTE in self.delivered.notes
         selection = self.layout.finish(
             _unique(rules, others, preferences, listed),
             more_rules=filling.unnamed_rules,
-            more_titles=shortlist.more_titles + len(unlisted),
+            more_titles=0 if is_counted else shortlist.more_titles + len(unlisted),
         )
         all_told = len(self.layout.withdrawals) == len(gone)
         return selection.replace(
+            capture=self.capture,
+            tokens=selection.tokens + _CAPTURE_COST[0] * bool(self.capture),
             carryover=self._carryover(deserving, covering, filling.overflow),
             is_settled=all_told and not any(map(self._still_waits, changed)),
             held_back=held_back,
@@ -115,10 +130,13 @@ class _Selection:
             return [], {}
         had = self.delivered
         named = {k: mark for k, mark in had.titled.items() if k.startswith((RULE, SKILL))}
-        told = named | had.whole
+        in_part = {key: had.titled[key] for key in had.sections.values() if key in had.titled}
+        told = named | in_part | had.whole
         current = self.knowledge.entries_by_key([*told, *had.withdrawn])
         stale = [key for key in (*had.whole, *sorted(had.withdrawn)) if key in current]
         changed = [current[key] for key in stale if not had.has_whole(current[key])]
+        edited = [current[key] for key in in_part if key in current and key not in had.whole]
+        changed += [entry for entry in edited if not had.has_title(entry)]
         return changed, {
             key: mark.partition(" ")[2] for key, mark in told.items() if key not in current
         }
@@ -152,6 +170,8 @@ class _Selection:
         )
 
     def _still_waits(self, entry: Entry) -> bool:
+        if entry.kind != RULE and (self.layout.has_body(entry) or self.layout.has_sections(entry)):
+            return False
         return not (self.layout.has_whole(entry) or self.layout.is_too_large(entry))
 
     def _known(self, keys: Sequence[str]) -> list[Entry]:

@@ -19,16 +19,20 @@ from pathrule_hooks.selection.delivered import Delivered
 from pathrule_hooks.selection.model import INSTRUCTION, NOTE, REQUEST, TOOL, Entry, Knowledge, Task
 from pathrule_hooks.selection.reach import FRESH_NEARNESS, Reach
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 WHOLE_PER_KIND = 3
 SHARE_OF_BEST = 0.8
-TITLES = 12
+# What applies but matches nothing is listed if it is this few, and else counted.
+_FEW = 12
 _CLOSE_ITEMS = 5
 _SKILLS = 3
 _REQUESTED_TITLES = 40
-_MATCHES_PER_KIND = 20
-# Other tools' files and notes come in numbers, so only a few near misses are worth a title.
-_NEAR_MISS = 0.45
+_MATCHES_PER_KIND = 8
 _NEAR_MISSES = 3
+_NEAR_SHARE = 0.5
 # How much of its title a prompt must quote to bring a rule for a folder that nobody has touched.
 _QUOTED_SHARE = 0.75
 _TELLING_TITLE = 3
@@ -43,21 +47,24 @@ class Shortlist:
         self._background = kinds_that_arrive(ON_MATCH, route)
         self._named_only = kinds_that_arrive(BY_NAME, route)
         self.reach = Reach(knowledge, task.focus)
-        self.scores = self.reach.narrow(ranking.score(knowledge, task.query, task.earlier.topic))
+        self.scores = ranking.score(knowledge, task.query, task.earlier.topic, self.reach)
+        self._ranked = ranking.best_first(knowledge, self.scores, ranking.WEAK_THRESHOLD)
         self.matches = self._best_matches()
         # Past the threshold, best first.
         self.relevant = self._past_threshold()
         self.rules = self._covering_rules()
         self.close = self._close_items()
         self.preferences = self.fetch(
-            sorted(
+            self._by_rank(
                 n for kind in kinds_that_arrive(ALWAYS, route) for n in self.reach.covering[kind]
             )
         )
-        self.skills = self._also_applicable(self._named_only, set(), _SKILLS)[0]
-        listed = {entry.id for entry in (*self.relevant, *self.close)} | set(self.rules)
-        limit = _REQUESTED_TITLES if task.occasion == REQUEST else TITLES
-        self.titles, self.more_titles = self._also_applicable(self._background, listed, limit)
+        self.skills: list[Entry] = []
+        self.titles: list[Entry] = []
+        self.more_titles = 0
+        if task.query.words or task.occasion in (TOOL, REQUEST):
+            self.skills = self._skills()
+            self.titles, self.more_titles = self._titles()
 
     def goes_first(self, rule: Entry) -> bool:
         """Whether a covering rule plainly matches the prompt or is among the nearest."""
@@ -75,18 +82,19 @@ class Shortlist:
         return not quoted or quoted < _QUOTED_SHARE * len(entry.title_terms)
 
     def _best_matches(self) -> list[Entry]:
-        """The best-scoring items that apply, a score of each kind."""
-        scores = self.scores
-        ranked = sorted([n for n, score in scores.items() if score >= ranking.TITLE_THRESHOLD])
-        ranked.sort(key=scores.__getitem__, reverse=True)
-        room = dict.fromkeys([RULE, *self._named_only, *self._background], _MATCHES_PER_KIND)
-        chosen = []
-        for number in ranked:
-            kind = self._knowledge.kind_of(number)
-            if room.get(kind):
-                room[kind] -= 1
-                chosen.append(number)
-        return [entry for entry in self.fetch(chosen) if self.reach.applies(entry)]
+        """The best-scoring items that apply, a few of each kind and each body once."""
+        most = _REQUESTED_TITLES // 2 if self._task.occasion == REQUEST else _MATCHES_PER_KIND
+        room = dict.fromkeys([RULE, *self._named_only, *self._background], most)
+        chosen, seen = [], set()
+        for number in self._ranked:
+            kind, twin = self._knowledge.kind_of(number), self._knowledge.twins[number]
+            if room.get(kind) and twin not in seen:
+                for entry in filter(self.reach.applies, self.fetch([number])):
+                    room[kind] -= 1
+                    chosen.append(entry)
+                    # A rule binds by its own paths, whatever another one says.
+                    seen.add(-1 if kind == RULE else twin)
+        return chosen
 
     def _past_threshold(self) -> list[Entry]:
         by_kind: dict[str, list[Entry]] = {}
@@ -106,15 +114,18 @@ class Shortlist:
         """Ids, since thousands can cover the focus and a block has room for few."""
         nearness = self.reach.covering[RULE]
         self._nearest = max(nearness.values(), default=0)
-        matched = [entry.id for entry in self.matches if entry.id in nearness]
+        matched = [number for number in self._ranked if number in nearness]
         plain = [entry.id for entry in self.relevant if entry.id in nearness]
-        # Sorting is stable: among equally near rules, better matches and then lower ids lead.
-        ranked = list(dict.fromkeys(matched + sorted(nearness)))
+        # Sorting is stable: among equally near rules, better matches and then lower ranks lead.
+        ranked = list(dict.fromkeys(matched + self._by_rank(nearness)))
         return list(dict.fromkeys(plain + sorted(ranked, key=nearness.__getitem__, reverse=True)))
 
     def _close_items(self) -> list[Entry]:
         ranked = sorted(
-            (-self.reach.covering[kind][number], -self.scores.get(number, 0.0), order, number)
+            (
+                *(-self.reach.covering[kind][number], -self.scores.get(number, 0.0)),
+                *(order, self._knowledge.ranks[number], number),
+            )
             for order, kind in enumerate(self._background)
             for number in self.reach.close.intersection(self.reach.covering[kind])
             # Its own tool loads it only on request, however near.
@@ -123,44 +134,70 @@ class Shortlist:
         relevant = {entry.id for entry in self.relevant}
         return self.fetch([row[-1] for row in ranked[:_CLOSE_ITEMS] if row[-1] not in relevant])
 
-    def _also_applicable(
-        self, kinds: list[str], listed: set[int], limit: int
-    ) -> tuple[list[Entry], int]:
-        """Weaker matches, then what merely covers the focus; and how many more there are."""
-        task = self._task
-        if not (task.query.words or task.occasion in (TOOL, REQUEST)):
-            return [], 0
+    def _skills(self) -> list[Entry]:
+        matched = [entry for entry in self.matches if entry.kind in self._named_only]
+        if self._task.occasion != REQUEST:
+            # Other tools' skills come in numbers, so they have to come close.
+            matched = [e for e in matched if e.origin < INSTRUCTION or self._comes_close(e)]
+        rest = self._nearest_first(self._applying(self._named_only), matched)
+        return (matched + self.fetch(rest[: max(_SKILLS - len(matched), 0)]))[:_SKILLS]
+
+    def _titles(self) -> tuple[list[Entry], int]:
+        """Weaker matches, then what merely applies if that is little; and how many more apply."""
+        going = [*self.relevant, *self.close]
+        matched = [
+            entry
+            for entry in self.matches
+            if entry.kind not in self._named_only
+            and entry not in going
+            and entry.id not in self.reach.covering[RULE]
+        ]
+        applying = self._applying(self._background)
+        if self._task.occasion == REQUEST:
+            matched = matched[:_REQUESTED_TITLES]
+            rest = self._nearest_first(applying, going + matched)[
+                : _REQUESTED_TITLES - len(matched)
+            ]
+        else:
+            matched = [*filter(self._comes_close, matched)][:_NEAR_MISSES]
+            few = applying
+            if len(few) > _FEW:
+                few = {number: near for number, near in applying.items() if near}
+            rest = self._nearest_first(few, going + matched) if len(few) <= _FEW else []
+        shown = {entry.id for entry in going + matched}.union(rest)
+        return matched + self.fetch(rest), len(applying) - len(shown.intersection(applying))
+
+    def _comes_close(self, entry: Entry) -> bool:
+        is_others_rule = entry.kind == RULE and entry.origin == INSTRUCTION
+        least = ranking.THRESHOLD if is_others_rule else ranking.TITLE_THRESHOLD
+        best = next(self.scores[match.id] for match in self.matches if match.kind == entry.kind)
+        is_close = self.scores[entry.id] >= max(least, _NEAR_SHARE * best)
+        return is_close and not self._delivered.is_listed_by_client(entry)
+
+    def _applying(self, kinds: list[str]) -> dict[int, int]:
+        """The nearness of each item that is worth naming for where it lies."""
         covering: dict[int, int] = {}
         for kind in kinds:
             covering |= self.reach.covering[kind]
-        if task.occasion == TOOL:
-            covering = {n: near for n, near in covering.items() if near >= FRESH_NEARNESS}
-        titled_kinds = kinds if kinds is self._named_only else [RULE, *kinds]
-        matched = [e for e in self.matches if e.kind in titled_kinds and e.id not in listed]
-        matched = self._earning_a_title(matched)
-        rest = sorted(covering.keys() - listed - {entry.id for entry in matched})
-        if task.occasion != REQUEST:
-            origin_of = self._knowledge.origin_of
-            rest = [
-                n
-                for n in rest
-                if origin_of(n) < INSTRUCTION or (origin_of(n) == NOTE and covering[n])
-            ]
-        rest.sort(key=covering.__getitem__, reverse=True)
-        chosen = matched[:limit] + self.fetch(rest[: max(limit - len(matched), 0)])
-        return chosen, len(matched) + len(rest) - len(chosen)
-
-    def _earning_a_title(self, matched: list[Entry]) -> list[Entry]:
         if self._task.occasion == REQUEST:
-            return matched
-        close = [
-            entry
-            for entry in matched
-            if entry.origin >= INSTRUCTION
-            and self.scores[entry.id] >= (ranking.THRESHOLD if entry.kind == RULE else _NEAR_MISS)
-            and not self._delivered.is_listed_by_client(entry)
-        ]
-        return [e for e in matched if e.origin < INSTRUCTION or e in close[:_NEAR_MISSES]]
+            return covering
+        least, origin_of = FRESH_NEARNESS * (self._task.occasion == TOOL), self._knowledge.origin_of
+        return {
+            number: near
+            for number, near in covering.items()
+            if near >= least
+            and (origin_of(number) < INSTRUCTION or (near and origin_of(number) == NOTE))
+        }
+
+    def _nearest_first(self, nearness: dict[int, int], without: list[Entry]) -> list[int]:
+        numbers = self._by_rank(nearness.keys() - {entry.id for entry in without})
+        numbers.sort(key=nearness.__getitem__, reverse=True)
+        if len(numbers) <= _FEW:
+            numbers.sort(key=lambda number: self.scores.get(number, 0.0), reverse=True)
+        return numbers
+
+    def _by_rank(self, numbers: Iterable[int]) -> list[int]:
+        return sorted(numbers, key=self._knowledge.ranks.__getitem__)
 
     def fetch(self, numbers: list[int]) -> list[Entry]:
         entries = self._knowledge.entries(numbers)

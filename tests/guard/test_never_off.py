@@ -23,7 +23,7 @@ def write(repo, content="float(y)", path="a.py"):
 def test_rules_are_read_from_their_files_while_another_process_builds(repo):
     repo.know("rules/other", "Text.")
     repo.pathrule("context")
-    (index,) = repo.sandbox.cache.glob("indexes/*.sqlite")
+    (index,) = repo.sandbox.cache.glob("indexes/*.index")
     with open(f"{index}.lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         file = repo.know("rules/money", "Text.", **MONEY)

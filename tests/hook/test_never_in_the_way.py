@@ -13,9 +13,8 @@ from tests.sandbox import CHECKOUT, Answer, Sandbox
 PROMPT = "UserPromptSubmit"
 # All that a hook may load from outside the package, beyond what Python starts with.
 ALLOWED_IMPORTS = {
-    *("__future__", "launcher", "gc", "os", "stat", "_stat", "genericpath", "posixpath", "errno"),
-    *("_collections_abc", "_json", "fcntl", "_sqlite3", "unicodedata", "Stemmer", "zlib"),
-    *("_snowball", "abc", "_abc"),  # `os` needs `abc`, which newer Pythons do not start with
+    *("__future__", "launcher", "gc", "stat", "_stat", "genericpath", "posixpath", "errno"),
+    *("_json", "fcntl", "unicodedata", "Stemmer", "zlib", "_snowball"),
 }
 
 
@@ -80,7 +79,7 @@ def test_an_awkward_home_and_any_locale(tmp_path, client, locale):
     session = repo.session(client)
     session.env = {"LC_ALL": locale, "PYTHONUTF8": "0", "PYTHONIOENCODING": "ascii"}
     assert "RULE é 支付 🎉" in session.submit("abre menú/carta.md")
-    assert list(sandbox.cache.glob("indexes/*.sqlite"))
+    assert list(sandbox.cache.glob("indexes/*.index"))
 
 
 def test_a_killed_lock_holder_frees_the_lock(shop):
@@ -192,7 +191,7 @@ def test_hooks_load_nothing_slow(shop, client):
     for event in json.loads(shop.sandbox.hook_files[client].read_text())["hooks"]:
         payload = session.payload(event, **fields, tool_input={"command": "cat a > api/b"})
         loaded |= imports(shop.sandbox.hook_command(client, event), payload)
-    assert "_sqlite3" in loaded and ("Stemmer" if find_spec("Stemmer") else "_snowball") in loaded
+    assert "_json" in loaded and ("Stemmer" if find_spec("Stemmer") else "_snowball") in loaded
     assert (
         loaded - imports(f"{sys.executable} -I -S -c pass") - {"pathrule_hooks"} <= ALLOWED_IMPORTS
     )

@@ -2,7 +2,6 @@ import fcntl
 import json
 import os
 import random
-import sqlite3
 
 import pytest
 
@@ -10,12 +9,11 @@ from pathrule_hooks.index import builder
 from pathrule_hooks.index.fresh import open_complete
 from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.index.text import tokens
-from pathrule_hooks.knowledge import stamps
 from tests.index.vocabulary import install_vocabulary
 
 
 def index_file(repo):
-    (file,) = repo.sandbox.cache.glob("indexes/*.sqlite")
+    (file,) = repo.sandbox.cache.glob("indexes/*.index")
     return file
 
 
@@ -26,20 +24,6 @@ def test_an_edit_that_keeps_size_and_time_is_live_at_the_next_prompt(repo):
     repo.know("rules/a", "TWO")
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert "TWO" in repo.session().submit("hello")
-
-
-def test_a_large_folders_saved_listing_hides_no_change(in_process, monkeypatch):
-    monkeypatch.setattr(stamps, "_SETTLED_NS", 0)
-    files = [in_process.know(f"memories/m{number}", "Text.") for number in range(1600)]
-    in_process.pathrule("read", "m1")
-    Scan(str(in_process.root))
-    (listing,) = in_process.sandbox.cache.glob("indexes/*.names")
-    files[5].write_text("EDITED")
-    assert "EDITED" in in_process.pathrule("read", "m5").stdout
-    listing.write_bytes(listing.read_bytes()[:1000])
-    assert len(Scan(str(in_process.root)).files()) == 1600
-    files[6].rename(files[6].with_name("renamed.md"))
-    in_process.pathrule("read", "renamed")
 
 
 def test_only_changed_files_are_parsed_again(in_process):
@@ -60,18 +44,15 @@ def test_a_damaged_index_is_rebuilt(repo, damage):
     repo.session().start()
     file = index_file(repo)
     data = file.read_bytes()
-    if damage == "other version":
-        with sqlite3.connect(file) as database:
-            database.execute("UPDATE summary SET format = '0'")
-    else:
-        damaged = {
-            "garbage": b"not a database",
-            "empty": b"",
-            "truncated": data[: len(data) // 2],
-            "scrambled": data[:8192] + random.Random(1).randbytes(len(data) - 8192),
-            "altered": data.replace(b"THE_RULE", b"THE_RUIN"),
-        }
-        file.write_bytes(damaged[damage])
+    damaged = {
+        "garbage": b"not an index",
+        "empty": b"",
+        "truncated": data[: len(data) // 2],
+        "scrambled": data[:100] + random.Random(1).randbytes(len(data) - 100),
+        "altered": data.replace(b"THE_RULE", b"THE_RUIN"),
+        "other version": data.replace(b"facts ", b"other "),
+    }
+    file.write_bytes(damaged[damage])
     assert "THE_RULE" in repo.session().submit("hello")
 
 

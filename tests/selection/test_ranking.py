@@ -133,7 +133,7 @@ def test_a_weak_match_is_a_title_ahead_of_what_matches_nothing(in_process):
     assert not whole(block) and in_order(block) == ["weak", "unrelated"]
 
 
-def test_one_sentence_of_a_long_message_is_enough_but_its_words_scattered_are_not(in_process):
+def test_one_sentence_beside_pasted_text_is_enough_but_its_words_scattered_are_not(in_process):
     remember(in_process, wanted="refund coupon")
     chatter = (
         "Yesterday our designer sketched a purple banner for the spring {} campaign. "
@@ -141,7 +141,7 @@ def test_one_sentence_of_a_long_message_is_enough_but_its_words_scattered_are_no
         "Legal reviewed the footer wording during lunch and seemed happy. "
     )
     assert not whole(block_for(in_process, chatter.format("refund", "coupon")))
-    asking = chatter.format("poster", "weekly") + "Can we refund a coupon?"
+    asking = chatter.format("poster", "weekly") + "Can we refund a coupon?\n$ make banner"
     assert whole(block_for(in_process, asking)) == ["wanted"]
 
 

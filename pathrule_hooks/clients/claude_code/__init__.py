@@ -40,7 +40,7 @@ class ClaudeCode(Client):
 
     def read_event(self, payload: Json) -> Event:
         is_located = os.path.isabs(text_at(payload, "cwd"))
-        start = os.environ.get("CLAUDE_PROJECT_DIR", "") if is_located else ""
+        start = os.getenv("CLAUDE_PROJECT_DIR", "") if is_located else ""
         return common_event(payload, text_at(payload, "prompt_id"), start)
 
     def shown_by(self, event: Event) -> str:

@@ -5,7 +5,14 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.clients.event import AFTER_TOOL, PROMPT, Event, text_at
-from pathrule_hooks.clients.loading import Loaded, LoadedFile, Loader, read_bytes, skills_in
+from pathrule_hooks.clients.loading import (
+    Loaded,
+    LoadedFile,
+    Loader,
+    read_bytes,
+    skills_in,
+    user_folder,
+)
 from pathrule_hooks.fast import json
 from pathrule_hooks.index.derived import derived
 from pathrule_hooks.knowledge.scope import Scope, segments_of
@@ -101,7 +108,7 @@ class ClaudeCodeLoader(Loader):
     def _with_imports(self, paths: list[str]) -> list[LoadedFile]:
         """An import from outside the starting folder needs the user's leave, so is not counted."""
         paths = [path for path in paths if path not in self.has and os.path.isfile(path)]
-        if not paths or os.environ.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "0") not in ("", "0"):
+        if not paths or os.getenv("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "0") not in ("", "0"):
             return []
         from pathrule_hooks.formats.imports import MAX_DEPTH, imports_of
 
@@ -149,7 +156,7 @@ def settings_files(start: str) -> list[str]:
 
 
 def _home() -> str:
-    return os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+    return user_folder("CLAUDE_CONFIG_DIR", ".claude")
 
 
 def _rules_in(homes: Iterable[str]) -> list[str]:

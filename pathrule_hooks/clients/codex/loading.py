@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.loading import Loaded, LoadedFile, Loader, read_bytes, skills_in
+from pathrule_hooks.clients.loading import (
+    Loaded,
+    LoadedFile,
+    Loader,
+    read_bytes,
+    skills_in,
+    user_folder,
+)
 from pathrule_hooks.knowledge.workspace import git_root, upwards
 
 TYPE_CHECKING = False
@@ -62,7 +69,7 @@ def fallback_names(settings: Json) -> list[str]:
 
 
 def _home() -> str:
-    return os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex")
+    return user_folder("CODEX_HOME", ".codex")
 
 
 def _project_folders(start: str, markers: list[str]) -> list[str]:

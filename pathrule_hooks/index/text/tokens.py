@@ -4,12 +4,9 @@ import marshal
 import math
 import os
 import re
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import lru_cache
-from pathlib import Path
 
 from pathrule_hooks import folders
 from pathrule_hooks.fast.atomic import replace_file
@@ -20,6 +17,10 @@ _DOWNLOAD_SECONDS = 45
 _PIECE = re.compile(r"[A-Za-z\d]{20,}|[A-Z]?[a-z]+|[A-Z]+|\d{1,3}| {2,}|[^ ]", re.ASCII)
 # tiktoken's work grows with the square of an unbroken run.
 _LONGEST_COUNTED = 100_000
+_SHORT_TEXT = 20_000
+_LONGEST_TOKEN = 128
+_RUN = re.compile(rb"(?s).+?(?:(?<=[A-Za-z0-9])(?= )|\Z)")
+_LIKELY = {bytes([byte]) for byte in range(256)}
 _FETCH = """
 import marshal, sys
 sys.path[:] = sys.argv[1:]
@@ -40,6 +41,24 @@ sys.addaudithook(refuse)
 def count_tokens(text: str) -> int:
     exact = _load(vocabulary_path(), stamp_of(vocabulary_path()))
     return exact(text) if exact and len(text) < _LONGEST_COUNTED else estimate(text)
+
+
+def counter_for_few() -> Callable[[str], int]:
+    """For a few short texts. Their own tokens are picked out far sooner than all are loaded."""
+    known: dict[bytes, int] = {}
+    exact: list[Callable[[str], int] | None] = []
+
+    def count(text: str) -> int:
+        pattern, ranks = _vocabulary(vocabulary_path(), stamp_of(vocabulary_path()))
+        if not ranks or len(text) > _SHORT_TEXT:
+            return count_tokens(text)
+        needed = _tokens_within(text.encode("utf-8", "replace"), ranks)
+        if not (exact and needed <= known.keys()):
+            known.update({token: ranks[token] for token in needed | _LIKELY if token in ranks})
+            exact[:] = [_counter(pattern, known)]
+        return exact[0](text) if exact[0] else estimate(text)
+
+    return count
 
 
 def estimate(text: str) -> int:
@@ -66,6 +85,9 @@ def fetch_vocabulary(*, offline: bool = False) -> bool:
     """
     if offline and not os.environ.get("TIKTOKEN_CACHE_DIR"):
         return False
+    import subprocess
+    import tempfile
+
     with tempfile.TemporaryDirectory() as scratch:
         try:
             # A process of its own, because tiktoken's download has no timeout.
@@ -83,15 +105,40 @@ def fetch_vocabulary(*, offline: bool = False) -> bool:
     return True
 
 
-@lru_cache(maxsize=1)
-def _load(path: str, _stamp: int) -> Callable[[str], int] | None:
-    try:
-        pattern, ranks = marshal.loads(Path(path).read_bytes())
-        import tiktoken
+def _tokens_within(data: bytes, ranks: dict[bytes, int]) -> set[bytes]:
+    """Every token that a text could be made of. None goes on past a space that follows a word."""
+    return {
+        part
+        for run in set(_RUN.findall(data))
+        for start in range(len(run))
+        for end in range(start + 1, min(len(run), start + _LONGEST_TOKEN) + 1)
+        if (part := run[start:end]) in ranks
+    }
 
+
+@lru_cache(maxsize=1)
+def _vocabulary(path: str, _stamp: int) -> tuple[str, dict[bytes, int]]:
+    try:
+        with open(path, "rb") as stream:
+            pattern, ranks = marshal.loads(stream.read())
+    except (OSError, EOFError, ValueError, TypeError):
+        return "", {}
+    return pattern, ranks
+
+
+@lru_cache(maxsize=1)
+def _load(path: str, stamp: int) -> Callable[[str], int] | None:
+    pattern, ranks = _vocabulary(path, stamp)
+    return _counter(pattern, ranks) if ranks else None
+
+
+def _counter(pattern: str, ranks: dict[bytes, int]) -> Callable[[str], int] | None:
+    import tiktoken
+
+    try:
         encoding = tiktoken.Encoding(
             "o200k_base", pat_str=pattern, mergeable_ranks=ranks, special_tokens={}
         )
-    except (OSError, EOFError, ValueError, TypeError, AssertionError):
+    except (ValueError, TypeError, AssertionError):
         return None
     return lambda text: len(encoding.encode_ordinary(text))

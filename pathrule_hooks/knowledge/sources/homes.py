@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import os
 from stat import S_ISDIR, S_ISREG
-from zlib import crc32
 
 from pathrule_hooks import folders
+from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.knowledge.kinds import (
+    ALWAYS,
     CONFIG,
     FOLDERS,
     HOME,
     IMPORTS,
+    IN_SCOPE,
+    KIND,
     PERSONAL_KINDS,
     PROPOSED,
     SHARED_KINDS,
     SKILL,
 )
-from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Listing, Skipped, Source
-from pathrule_hooks.knowledge.stamps import names_in, plain_stamps, stamp_of
+from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Listing, Skipped, Source, Watched
+from pathrule_hooks.knowledge.stamps import is_settled, plain_stamp, plain_stamps, stamp_of
 from pathrule_hooks.knowledge.workspace import MARKDOWN, OUTSIDE, astray
 
 TYPE_CHECKING = False
@@ -61,14 +64,17 @@ class Home(Source):
         self._listings: list[tuple[str, str, str, dict[str, int]]] = []
         self._visited: set[tuple[int, int]] = set()
         self._count = 0
+        # Each folder that was listed, as it was just before.
+        self._folders: dict[str, os.stat_result] = {}
         if folder is not None:
             self._visit_home(folder, kinds)
+        self._config_stamps = {path: stamp_of(path) for path in self.configs}
 
     def signature(self) -> str:
-        parts = [f"{path}{stamp_of(path)}" for path in self.configs]
+        parts = [f"{path}{stamp}" for path, stamp in self._config_stamps.items()]
         parts += [skipped.path + skipped.cause for skipped in self.skipped]
         for _, _, folder, stamps in self._listings:
-            names = crc32(os.fsencode("/".join(stamps)))
+            names = fingerprint("/".join(stamps))
             parts.append(f"{folder}:{names}:{hash(tuple(stamps.values()))}")
         return "\n".join(parts)
 
@@ -84,6 +90,25 @@ class Home(Source):
                 namesakes.append(KnowledgeFile(self, kind, name, path, stamp))
         return [file for namesakes in by_stem.values() for file in _named_apart(namesakes)]
 
+    def watched(self) -> list[Watched]:
+        """All that has to change for the signature to. Empty if stamps alone cannot tell."""
+        if self.skipped or not all(map(is_settled, self._folders.values())):
+            return []
+        listed = {path: plain_stamp(status) for path, status in self._folders.items()}
+        inner = {
+            folder: listed.pop(folder)
+            for kind, top, folder, _ in self._listings
+            if folder != top and KIND[kind].arrival not in (IN_SCOPE, ALWAYS)
+        }
+        return [
+            Watched("/", listed | self._config_stamps, is_binding=True),
+            Watched("/", inner, is_binding=False),
+            *(
+                Watched(folder, stamps, KIND[kind].arrival in (IN_SCOPE, ALWAYS))
+                for kind, _, folder, stamps in self._listings
+            ),
+        ]
+
     def load(self, file: KnowledgeFile) -> Item:
         from pathrule_hooks.knowledge.items import read_item
 
@@ -91,6 +116,7 @@ class Home(Source):
 
     def _visit_home(self, home: str, kinds: tuple[str, ...]) -> None:
         try:
+            self._folders[home] = os.stat(home)
             names = sorted(os.listdir(home))
         except OSError:
             return
@@ -127,7 +153,8 @@ class Home(Source):
             if (status.st_dev, status.st_ino) in self._visited:
                 return []
             self._visited.add((status.st_dev, status.st_ino))
-            names = names_in(descriptor, status)
+            self._folders[folder] = status
+            names = sorted(os.listdir(descriptor))
             if kind == SKILL and folder != top:
                 # The other files of a skill's own folder are its resources.
                 names = [name for name in names if name.lower() in _SKILL_FILES] or names

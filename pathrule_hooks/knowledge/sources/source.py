@@ -27,6 +27,15 @@ class Skipped(Frozen):
     cause: str
 
 
+class Watched(Frozen):
+    """Files or folders, by their names from one folder."""
+
+    folder: str
+    stamps: dict[str, int]
+    # Whether a change could alter what is required or forbidden.
+    is_binding: bool
+
+
 class Source:
     """One look at a place that has items. Every hook takes that look, so it only calls `stat`."""
 
@@ -48,6 +57,14 @@ class Source:
         """Read one item, or raise `Unreadable`. It runs only for a file that has changed."""
         raise NotImplementedError
 
+    def watched(self) -> list[Watched]:
+        """If it can tell, all whose stamps have to change for the signature to."""
+        return []
+
+    def look_closely(self) -> bool:
+        """Stop relying on an earlier look, and say whether it did rely on one."""
+        return False
+
     # A source whose files can be anywhere finds new ones only when it is asked to.
 
     def look_near(self, paths: Iterable[str]) -> bool:
@@ -65,8 +82,14 @@ class Listing:
     def __init__(self, root: str | None, sources: Sequence[Source]) -> None:
         self.root = root
         self.sources = sources
-        self.configs = [path for source in sources for path in source.configs]
-        self.ignored = [path for source in sources for path in source.ignored]
+
+    @property
+    def configs(self) -> list[str]:
+        return [path for source in self.sources for path in source.configs]
+
+    @property
+    def ignored(self) -> list[str]:
+        return [path for source in self.sources for path in source.ignored]
 
     @property
     def skipped(self) -> list[Skipped]:
@@ -74,6 +97,9 @@ class Listing:
 
     def look_near(self, paths: Sequence[str]) -> bool:
         return any([source.look_near(paths) for source in self.sources])  # noqa: C419
+
+    def look_closely(self) -> bool:
+        return any([source.look_closely() for source in self.sources])  # noqa: C419
 
     def survey(self) -> None:
         for source in self.sources:

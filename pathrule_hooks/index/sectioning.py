@@ -1,0 +1,50 @@
+"""Cutting a large item into the sections by which it can arrive."""
+
+from collections.abc import Iterator
+
+from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.index.item_terms import stems_in
+from pathrule_hooks.knowledge.passage import HEADING, Passage
+
+# In characters: when a section ends at a heading, between two blocks, or anywhere.
+_SMALLEST, _AMPLE, _FULL = 500, 1000, 1600
+
+
+def sections_of(passages: list[Passage], language: str) -> list[tuple[object, ...]] | None:
+    """The arguments of each `Section`, or None for an item that has only one."""
+    starts = list(_starts(passages))
+    if len(starts) < 2:
+        return None
+    sections: list[tuple[object, ...]] = []
+    for start, end in zip(starts, [*starts[1:], len(passages)], strict=True):
+        own, above = passages[start:end], _above(passages, start)
+        text, context = ("\n".join(p.text for p in run) for run in (own, above))
+        headings = [p for p in (*above, own[0]) if p.role == HEADING]
+        heading = headings[-1].text.strip().partition("\n")[0].strip("# ") if headings else ""
+        tokens = sum(p.tokens for p in (*above, *own))
+        stems = stems_in(f"{context}\n{text}", language)
+        sections.append((fingerprint(text.strip()), heading, context, text, tokens, stems))
+    return sections
+
+
+def _starts(passages: list[Passage]) -> Iterator[int]:
+    yield 0
+    size, left = 0, sum(len(passage.text) for passage in passages)
+    for at, passage in enumerate(passages):
+        parent = passages[passage.parent] if passage.parent >= 0 else None
+        is_block = parent is None or parent.role == HEADING
+        least = _SMALLEST if passage.role == HEADING else _AMPLE if is_block else _FULL
+        # A listing stays with the words that lead to it, and a heading with what follows it.
+        is_bound = passage.parent == at - 1 or (passage.text.lstrip()[:1] == "`" and size < _FULL)
+        if size >= least and left >= _SMALLEST and not is_bound:
+            yield at
+            size = 0
+        size, left = size + len(passage.text), left - len(passage.text)
+
+
+def _above(passages: list[Passage], at: int) -> list[Passage]:
+    """The headings, lead-in or table head that a passage stands under."""
+    chain: list[Passage] = []
+    while (at := passages[at].parent) >= 0:
+        chain.insert(0, passages[at])
+    return chain
