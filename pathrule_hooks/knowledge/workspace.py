@@ -46,6 +46,12 @@ def root_for(place: str, root: str) -> str:
     return counterpart if holds_knowledge(counterpart) else root
 
 
+def identity_of(root: str) -> str:
+    """What a workspace has in common with its counterparts in other worktrees, and no other."""
+    top = git_root(root)
+    return f"{_shared_git_folder(top)}:{root[len(top) :]}" if top else root
+
+
 def relative_to(root: str, path: str) -> str | None:
     """`path` as seen from `root`, or None when it is outside. The root itself is ""."""
     inside = _within(root, os.path.normpath(path))
