@@ -34,9 +34,10 @@ class _Findings:
         self.warnings: list[str] = []
         # What could not be checked.
         self.gaps: list[str] = []
+        self.denying_rules: set[str] = set()
 
 
-def guard(call: ToolCall, root: str) -> Answer:
+def guard(call: ToolCall, root: str, *, is_counted: bool = False) -> Answer:
     """Deny, warn or say nothing. It never allows: that stays with the person."""
     found = _Findings()
     try:
@@ -46,6 +47,10 @@ def guard(call: ToolCall, root: str) -> Answer:
     except Exception as error:  # whatever went wrong, nobody may think that the call was checked
         cause = f"{type(error).__name__}: {error}"[:400].rstrip(".")
         found.gaps.append(f"this call was not checked ({cause}). Run `pathrule check`.")
+    if found.denying_rules and is_counted:
+        from pathrule_hooks.ledger import usage
+
+        usage.record(root, [(key, usage.DENIED, 0) for key in sorted(found.denying_rules)])
     advice = _listed(found.warnings)
     if found.gaps:
         advice = f"{advice}\n{_listed(found.gaps)}\n{_UNCHECKED}".lstrip()
@@ -111,6 +116,7 @@ def _check(
     for violation in verdict.violations:
         lines = found.denials if violation.rule.is_strict else found.warnings
         lines.append(violation.explanation())
+    found.denying_rules.update(v.rule.key for v in verdict.violations if v.rule.is_strict)
     found.gaps += verdict.unchecked + [_TOO_LONG] * reading.is_cut_short
 
 

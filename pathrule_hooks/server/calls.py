@@ -8,11 +8,13 @@ from pathrule_hooks.context import answers
 from pathrule_hooks.context.locating import Location, locate, locate_remotely
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.fresh import open_complete, with_index
+from pathrule_hooks.index.reader import Index
 from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.constraints import TYPES, Constraint
 from pathrule_hooks.knowledge.kinds import KINDS, PERSONAL_KINDS, kind_named
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.ledger import usage
 from pathrule_hooks.selection.block import render
 from pathrule_hooks.server.tools import Json
 
@@ -66,14 +68,16 @@ def _read(caller: Caller, arguments: Json) -> str:
     if not name:
         raise PathruleError("no item was named", "Pass `name`.")
     root = caller.locate(_text(arguments, "cwd"), []).root
-    parts = answers.in_parts(
-        with_index(
-            caller.scan(root),
-            open_complete,
-            lambda index: answers.full_text(index, answers.find_entry(index, root, name)),
-        )
-    )
     number = _text(arguments, "part") or "1"
+
+    def read(index: Index) -> str:
+        entry = answers.find_entry(index, root, name)
+        text = answers.full_text(index, entry)
+        if number == "1":
+            usage.record(root, [(entry.key, usage.READ, entry.tokens)])
+        return text
+
+    parts = answers.in_parts(with_index(caller.scan(root), open_complete, read))
     if number not in map(str, range(1, len(parts) + 1)):
         raise PathruleError(f"there is no part {number[:20]}", f"Pass 1 to {len(parts)}.")
     if len(parts) == 1:
@@ -90,6 +94,7 @@ def _context(caller: Caller, arguments: Json) -> str:
         open_complete,
         lambda index: answers.requested_context(index, where, intent),
     )
+    usage.record(where.root, [(part.key, part.form, part.tokens) for part in selection.parts])
     return render(selection) or answers.NOTHING_APPLIES
 
 
