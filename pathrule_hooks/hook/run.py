@@ -31,7 +31,7 @@ def run(client: Client, event: Event, carrier: Carrier, home_root: str, store: S
     if event.name == BEFORE_TOOL:
         from pathrule_hooks.guard.calls import guard
 
-        answer = guard(client.read_call(event), root)
+        answer = guard(client.read_call(event), root, is_counted=not store.read_only)
         say(answer)
         is_silent = not (answer.context or answer.notice or answer.denial)
         silence = "the call breaks no constraint" if is_silent else ""
