@@ -55,16 +55,6 @@ def project_files(root: str) -> list[str]:
     return sorted({path for path in listed if os.path.lexists(os.path.join(root, path))})
 
 
-def changed_paths(folder: str, verb: str, *arguments: str) -> list[tuple[str, str, str]]:
-    """The status letter, old path and new path of each change under `folder`, seen from there."""
-    fields = iter(git_fields(folder, verb, "--name-status", "-z", "-M", "--relative", *arguments))
-    changes = []
-    for status in fields:
-        letter, old = status.strip()[:1], next(fields)
-        changes.append((letter, old, next(fields) if letter in "RC" else old))
-    return changes
-
-
 def _environment(folder: str) -> dict[str, str]:
     """Git tells its hooks where the repo is, in a way that holds only until they `cd`."""
     environment = os.environ | {"LC_ALL": "C"}

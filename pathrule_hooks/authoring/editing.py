@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from pathrule_hooks.knowledge.front_matter import syntax
+from pathrule_hooks.knowledge.front_matter import syntax, values
 from pathrule_hooks.knowledge.front_matter.syntax import indent_of, is_filler, plain_key
 from pathrule_hooks.knowledge.front_matter.vocabulary import SPELLINGS
 from pathrule_hooks.knowledge.problems import Unreadable
-from pathrule_hooks.knowledge.text import one_line
+from pathrule_hooks.knowledge.text import decode, one_line
 
 Value = str | Sequence[str] | Sequence[Mapping[str, str]]
 
 _PLAIN = re.compile(r"[^\W\d][\w ./()'+@?!-]*")
 _YAML_WORDS = ("true", "false", "yes", "no", "on", "off", "null", "y", "n")
 _MAX_NAME = 60
+_LINE_END = re.compile(r"(\r*+\n|\r)")
 
 
 def compose(fields: Mapping[str, Value | None], body: str, comments: Sequence[str] = ()) -> str:
@@ -58,6 +59,34 @@ def replace_word(text: str, line_numbers: Iterable[int], old: str, new: str) -> 
     for number in line_numbers:
         lines[number - 1] = status.sub(rf"\g<1>{new}", lines[number - 1])
     return "\n".join(lines)
+
+
+def set_status(text: str, status: str) -> str:
+    """In the file's own style, where its status is one word."""
+    field = syntax.parse(text).get("status")
+    edited = text
+    if field and values.as_word(field).isalpha():
+        edited = replace_word(text, [field.line], r"\w+", status)
+    return edited if edited != text else set_field(text, "status", status)
+
+
+def respelled(data: bytes, text: str) -> bytes:
+    """`text` as a new version of the file `data`: in its encoding, and each line with its ending.
+
+    Lines may have changed anywhere, but have been added or removed in only one place.
+    """
+    file = decode(data)
+    written = data[len(file.mark) :].decode(file.encoding)
+    further_marks = "\ufeff" * (len(written) - len(written.lstrip("\ufeff")))
+    endings = [*_LINE_END.findall(written), ""]
+    old, new = file.text.split("\n"), text.split("\n")
+    if len(old) != len(new):
+        pairs = list(zip(old[::-1], new[::-1], strict=False))
+        kept = next((at for at, (a, b) in enumerate(pairs) if a != b), len(pairs)) or 1
+        head = endings[:-kept] + [file.newline] * (len(new) - len(old))
+        endings = head[: len(new) - kept] + endings[-kept:]
+    joined = "".join(line + ending for line, ending in zip(new, endings, strict=True))
+    return file.mark + (further_marks + joined).encode(file.encoding)
 
 
 def slug(title: str) -> str:

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from pathrule_hooks.authoring import upkeep
+from pathrule_hooks.authoring import mending, upkeep
 from pathrule_hooks.authoring.compiling import out_of_date
 from pathrule_hooks.commands.common import counted, json_option, print_json, printable, use_index
 from pathrule_hooks.context.tasks import hook_budget
@@ -25,16 +25,20 @@ from pathrule_hooks.selection.packing import is_too_large
 @click.option("--staged", is_flag=True, help="Apply the rules' constraints to what is staged.")
 @click.option("--diff", "ref", metavar="REF", help="Apply them to all changes since REF.")
 @click.option("--strict", is_flag=True, help="Exit 1 for warnings too.")
+@click.option("--fix", is_flag=True, help="Mend `paths` that git saw renamed.")
 @json_option
-def command(staged: bool, ref: str | None, strict: bool, as_json: bool) -> None:
+def command(staged: bool, ref: str | None, strict: bool, fix: bool, as_json: bool) -> None:
     """Find broken or stale knowledge, or hold a diff to the rules."""
     if staged and ref:
         raise click.UsageError("Give --staged or --diff, not both.")
+    if fix and (staged or ref):
+        raise click.UsageError("--fix mends knowledge, so it goes without --staged and --diff.")
     root = require_root()
+    unmended = _mend(root, as_json) if fix else []
     if staged or ref:
         problems = use_index(root, lambda index: check_diff(index, root, ref))
     else:
-        problems = _check_knowledge(root)
+        problems = unmended + _check_knowledge(root)
     errors = sum(problem.is_error for problem in problems)
     if as_json:
         print_json(problems)
@@ -44,6 +48,13 @@ def command(staged: bool, ref: str | None, strict: bool, as_json: bool) -> None:
         counts = f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}"
         click.echo(counts if problems else "No problems.")
     sys.exit(int(bool(problems if strict else errors)))
+
+
+def _mend(root: str, as_json: bool) -> list[Problem]:
+    mended, refused = mending.mend_paths(root)
+    for change in mended:
+        click.echo(printable(f"fixed: {change}"), err=as_json)
+    return refused
 
 
 def _check_knowledge(root: str) -> list[Problem]:

@@ -1,0 +1,1 @@
+"""Paths that knowledge names, and that have since moved or gone."""
