@@ -11,10 +11,13 @@ from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast.visible import visible
 
 VERBS = {
-    "Write knowledge": ("init", "add", "import", "enrich", "check"),
-    "Approve what agents propose": ("review", "approve", "reject"),
-    "See what agents get": ("list", "read", "context", "explain", "session"),
-    "Connect clients": ("install", "uninstall", "doctor", "compile", "mcp", "hook"),
+    "Get started": ("init", "install", "doctor", "uninstall"),
+    "Write knowledge": ("add", "edit", "import", "enrich"),
+    "Decide on what agents learn": ("review", "approve", "reject"),
+    "Find knowledge": ("search", "list", "read"),
+    "Keep it worth reading": ("check", "stats", "archive"),
+    "See what agents get": ("context", "explain", "session"),
+    "Serve other tools": ("compile", "mcp", "hook"),
 }
 
 

@@ -1,0 +1,52 @@
+"""Taking an item out of use while keeping its file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pathrule_hooks.authoring import destinations, editing
+from pathrule_hooks.authoring.naming import find_file, is_in_place, key_of
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge.items import Item, parse_item, try_load
+from pathrule_hooks.knowledge.kinds import CONFIG, HOME
+from pathrule_hooks.knowledge.problems import Unreadable, shown_path
+from pathrule_hooks.knowledge.sources.homes import proposed_files
+from pathrule_hooks.knowledge.text import decode
+
+ARCHIVED = "archived"
+
+
+def archive(root: str | None, name: str) -> tuple[Item, bool]:
+    """The item as it was, and whether its file was changed."""
+    file = find_file(root, name)
+    key, shown = key_of(file), shown_path(root, file.path)
+    if file.path in (proposal.path for proposal in proposed_files(root).files()):
+        raise PathruleError(f"{key} is only proposed", f"Run `pathrule reject {key}`.")
+    with destinations.writers_lock():
+        item, problems = try_load(file, root)
+        if is_in_place(file):
+            other_way = "mark it `Status: deprecated`" if item and item.is_note else "delete it"
+            raise PathruleError(
+                f"{key} is read in place from {shown}, which others may rely on as it is",
+                f"Add that file to `exclude` under [sources] in {HOME}/{CONFIG}, or {other_way}.",
+            )
+        if item is None:
+            cause = str(problems[0]).rstrip(".")
+            raise PathruleError(cause, f"`pathrule edit {key}` opens it.")
+        if not item.is_approved and item.status != "proposed":
+            return item, False
+        data = Path(file.path).read_bytes()
+        text = editing.set_status(decode(data).text, ARCHIVED)
+        if not _is_only_archived(item, text):
+            cause = f"the status in {shown} cannot be set without changing more"
+            raise PathruleError(cause, f"Write `status: {ARCHIVED}` with `pathrule edit {key}`.")
+        destinations.save(root, Path(file.path), editing.respelled(data, text))
+    return item, True
+
+
+def _is_only_archived(item: Item, text: str) -> bool:
+    try:
+        after = parse_item(item.kind, item.name, text, item.file)
+    except Unreadable:
+        return False
+    # Constraints know their line numbers, which a new line moves.
+    return after == replace(item, status=ARCHIVED, constraints=after.constraints)

@@ -1,0 +1,66 @@
+"""A person's edit of one file. They work on a copy, so a slip never switches a rule off."""
+
+import contextlib
+import hashlib
+import os
+from pathlib import Path
+
+from pathrule_hooks import folders
+from pathrule_hooks.authoring import destinations
+from pathrule_hooks.authoring.naming import is_in_place
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast.atomic import save_user_file
+from pathrule_hooks.knowledge.items import parse_item, try_load, withheld
+from pathrule_hooks.knowledge.problems import Problem, shown_path
+from pathrule_hooks.knowledge.sources.source import KnowledgeFile
+from pathrule_hooks.knowledge.text import read_text
+
+
+class Revision:
+    """The copy stays until it is saved, and the next edit of the same text takes it up again."""
+
+    def __init__(self, root: str | None, file: KnowledgeFile) -> None:
+        self._root = root
+        self._file = file
+        self._path = Path(file.path)
+        destinations.require_writable(root, self._path)
+        self._before = self._path.read_bytes()
+        version = hashlib.sha256(os.fsencode(file.path) + self._before).hexdigest()[:16]
+        self.copy = Path(folders.current().state, "edits", version, self._path.name)
+        if not self.copy.exists():
+            save_user_file(self.copy, self._before, 0o600)
+
+    def is_changed(self) -> bool:
+        return self.copy.exists() and self.copy.read_bytes() != self._before
+
+    def new_errors(self) -> list[Problem]:
+        """What saving would break. A file that is withheld already can only get better."""
+        item, known = try_load(self._file, self._root)
+        messages = {problem.message for problem in known}
+        return [found for found in self._errors() if item and found.message not in messages]
+
+    def save(self) -> None:
+        with destinations.writers_lock():
+            if not self._path.exists() or self._path.read_bytes() != self._before:
+                raise PathruleError(
+                    f"{shown_path(self._root, self._file.path)} changed while you edited it",
+                    "Edit it again, and bring your text over.",
+                )
+            destinations.save(self._root, self._path, self.copy.read_bytes())
+        self.discard()
+
+    def discard(self) -> None:
+        self.copy.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # an editor's backup may be there
+            self.copy.parent.rmdir()
+
+    def _errors(self) -> list[Problem]:
+        file = self._file
+        try:
+            text = read_text(self.copy).text
+            # What another tool's file may say is for that tool to decide.
+            faults = () if is_in_place(file) else parse_item(file.kind, file.name, text).faults
+        except Exception as error:  # as when it is loaded
+            return [withheld(file, self._root, error)]
+        shown = shown_path(self._root, file.path)
+        return [Problem(shown, fault.line, str(fault), is_error=True) for fault in faults]

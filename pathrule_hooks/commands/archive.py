@@ -1,0 +1,28 @@
+import click
+
+from pathrule_hooks.authoring.archiving import archive
+from pathrule_hooks.authoring.compiling import out_of_date
+from pathrule_hooks.commands.common import for_each
+from pathrule_hooks.commands.completion import own_names
+from pathrule_hooks.knowledge.problems import shown_path
+from pathrule_hooks.knowledge.workspace import find_root
+
+
+@click.command("archive")
+@click.argument("names", metavar="NAME...", nargs=-1, required=True, shell_complete=own_names)
+def command(names: tuple[str, ...]) -> None:
+    """Stop delivering an item, and keep its file."""
+    root = find_root(".")
+
+    def archive_one(name: str) -> None:
+        item, is_changed = archive(root, name)
+        if not is_changed:
+            click.echo(f"{item.key} is {item.status} already, so it is not delivered.")
+            return
+        click.echo(f"Archived {item.key}: {shown_path(root, item.file)}")
+        if item.active_constraints:
+            click.echo("Its constraints no longer apply.")
+
+    for_each(names, archive_one)
+    for problem in out_of_date(root) if root else ():
+        click.echo(f"warning: {problem}", err=True)

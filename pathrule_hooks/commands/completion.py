@@ -1,0 +1,76 @@
+"""Item names for the shell. They come from file names, so no index is needed."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Callable
+
+import click
+
+from pathrule_hooks.authoring.naming import key_of
+from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.knowledge.items import try_load
+from pathrule_hooks.knowledge.kinds import PATTERN
+from pathrule_hooks.knowledge.problems import Unreadable
+from pathrule_hooks.knowledge.sources.homes import own_files, proposed_files
+from pathrule_hooks.knowledge.sources.source import KnowledgeFile
+from pathrule_hooks.knowledge.text import read_text
+from pathrule_hooks.knowledge.workspace import find_root
+
+Completer = Callable[[click.Context, click.Parameter, str], list[str]]
+
+# Nobody picks from a longer list, so it is not worth reading each file for its status.
+_MOST_FILES_READ = 200
+
+
+def _completer(
+    files_in: Callable[[str | None], list[KnowledgeFile]], *, only_approved: bool = False
+) -> Completer:
+    def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+        try:
+            root = find_root(".")
+            offers = _offers({key_of(file): file for file in files_in(root)}, typed.casefold())
+            if only_approved and len(offers) <= _MOST_FILES_READ:
+                items = {name: try_load(file, root)[0] for name, file in offers.items()}
+                offers = {n: offers[n] for n, item in items.items() if item and item.is_approved}
+        except Exception:  # a message would land in the middle of the command being typed
+            return []
+        # The other shells quote what they insert.
+        is_bash = os.environ.get("_PATHRULE_COMPLETE", "").startswith("bash")
+        return [shlex.quote(n) if is_bash else n for n in sorted(offers) if n.isprintable()]
+
+    return complete
+
+
+def _offers(files: dict[str, KnowledgeFile], typed: str) -> dict[str, KnowledgeFile]:
+    """The bare name where it is enough, and `kind/name` otherwise."""
+    namesakes = Counter(key.partition("/")[2].casefold() for key in files)
+    offers = {}
+    for key, file in files.items():
+        name = key.partition("/")[2]
+        if name.casefold().startswith(typed):
+            is_enough = namesakes[name.casefold()] == 1 and not name.startswith("-")
+            offers[name if is_enough else key] = file
+    return offers or {key: file for key, file in files.items() if key.casefold().startswith(typed)}
+
+
+def _waiting(root: str | None) -> list[KnowledgeFile]:
+    from pathrule_hooks.authoring.approval import waiting_in
+
+    marked = list(filter(_may_wait, own_files(root).files()))
+    items = [item for file in marked if (item := try_load(file, root)[0])]
+    paths = {waiting.item.file for waiting in waiting_in(root, items)}
+    return [file for file in marked + proposed_files(root).files() if file.path in paths]
+
+
+def _may_wait(file: KnowledgeFile) -> bool:
+    try:
+        return file.kind == PATTERN or "proposed" in read_text(file.path).text.lower()
+    except Unreadable:
+        return False
+
+
+all_names = _completer(lambda root: Scan(root).files() + proposed_files(root).files())
+approved_names = _completer(lambda root: Scan(root).files(), only_approved=True)
+own_names = _completer(lambda root: own_files(root).files(), only_approved=True)
+waiting_names = _completer(_waiting)
