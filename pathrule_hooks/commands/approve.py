@@ -2,12 +2,13 @@ import click
 
 from pathrule_hooks.authoring.approval import approve_named
 from pathrule_hooks.commands.common import for_each
+from pathrule_hooks.commands.completion import waiting_names
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.workspace import find_root
 
 
 @click.command("approve")
-@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.argument("names", metavar="NAME...", nargs=-1, required=True, shell_complete=waiting_names)
 def command(names: tuple[str, ...]) -> None:
     """Approve what waits under this name."""
     root = find_root(".")

@@ -2,11 +2,12 @@ import click
 
 from pathrule_hooks.authoring.approval import find_waiting
 from pathrule_hooks.commands.common import for_each
+from pathrule_hooks.commands.completion import waiting_names
 from pathrule_hooks.knowledge.workspace import find_root
 
 
 @click.command("reject")
-@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.argument("names", metavar="NAME...", nargs=-1, required=True, shell_complete=waiting_names)
 def command(names: tuple[str, ...]) -> None:
     """Reject what waits under this name, for good."""
     root = find_root(".")
