@@ -20,7 +20,16 @@ if TYPE_CHECKING:
     from pathrule_hooks.shell.changes import Change
     from pathrule_hooks.shell.script import Command
 
-_VERBS_FOR_PEOPLE = ("approve", "reject", "review", "add", "import")
+_VERBS_FOR_PEOPLE = (
+    "approve",
+    "reject",
+    "review",
+    "add",
+    "import",
+    "edit",
+    "archive",
+    "check --fix",
+)
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "hatch")
 _INSTEAD = "Propose it with the pathrule_write tool, and a person will review it."
 
@@ -66,10 +75,20 @@ def _spellings(path: str) -> set[str]:
 
 def _pathrule_verb(command: Command) -> str:
     words = command.words
-    if "--help" in words or "--dry-run" in words:
-        return ""
     is_runner = command.program in _RUNNERS or command.program.startswith("python")
     for at, word in enumerate(words if is_runner else words[:1]):
         if word.rpartition("/")[2] in ("pathrule", "pathrule_hooks"):
-            return next((later for later in words[at + 1 :] if not later.startswith("-")), "")
+            return _verb_in(words[at + 1 :])
     return ""
+
+
+def _verb_in(arguments: list[str]) -> str:
+    """The verb that would run. Asking for help or a dry run changes nothing."""
+    verb = next((word for word in arguments if not word.startswith("-")), "")
+    for before, word in zip(["", *arguments], arguments, strict=False):
+        if word == "--":
+            break
+        is_value = verb == "add" and before.startswith("-")
+        if word in ("-h", "--help", "--dry-run") and not is_value:
+            return ""
+    return "check --fix" if verb == "check" and "--fix" in arguments else verb

@@ -189,6 +189,11 @@ def test_an_invalid_pattern_is_reported_and_blocks_nothing(shop):
         shell("A=1 ~/.local/bin/pathrule review"),
         shell("bash -c 'pathrule add rule x'"),
         shell("uv run python -m pathrule_hooks import"),
+        shell("EDITOR='sed -i 1d' pathrule edit no-floats"),
+        shell("pathrule archive no-floats"),
+        shell("pathrule archive -- no-floats --help"),
+        shell("pathrule add rule x --body --dry-run"),
+        shell("pathrule check --json --fix"),
     ],
 )
 def test_going_around_approval_is_sent_to_the_write_tool(shop, call):
@@ -203,6 +208,7 @@ def test_going_around_approval_is_sent_to_the_write_tool(shop, call):
         shell("sed -n 1,5p .pathrule/rules/no-floats.md 2>&1"),
         shell("git add .pathrule && git commit -m 'Explain pathrule approve'"),
         shell("pathrule read add; pathrule import --dry-run; echo pathrule approve"),
+        shell("pathrule check --strict; pathrule stats; pathrule search edit; pathrule edit -h"),
     ],
 )
 def test_reading_and_talking_about_knowledge_is_left_alone(shop, call):
