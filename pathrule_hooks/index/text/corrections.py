@@ -1,0 +1,163 @@
+"""Telling by its form that a prompt corrects the agent or states a lasting preference.
+
+It runs on every prompt. A sentence is reduced to plain words between spaces, with `,` for every
+pause, so that each form is a substring. In the tables, `|` ends a form and `,` starts a clause.
+"""
+
+# People put their own words before or after what they paste.
+_HEAD, _TAIL = 1500, 500
+
+# Wherever they stand.
+_PLAIN = (
+    "from now on|from here on|going forward ,|, going forward|future reference|as a rule|"
+    ", in future|, in the future ,|in the future please|in the future dont|in the future use|"
+    "told you|i already said|as i said|like i said|, i said to|, i said no|, i said not|"
+    "i said dont|i asked you|times do i|times have i|, you keep|do you keep|, you always|"
+    ", you never|you should never|you should always|you must never|you must always|"
+    "sure you always|sure to always|you shouldnt have|you should not have|you should have used|"
+    "you were supposed|youre supposed|youre not supposed|, you forgot|, you ignored|"
+    "you accidentally|like to avoid using|we dont want to|"
+    "doing it again|did it again|, again with|, why did you|i didnt ask|i did not ask|"
+    "i never asked|not what i asked|not what i meant|not what i said|not what i want|"
+    "not how we|, not like that|, dont do that|dont ever|do not ever|, never ever|"
+    ", thats wrong|, that is wrong|, thats incorrect|, thats not right|, youre wrong|"
+    "our convention|our policy is|our standard is|, remember that|, remember ,|, remember we|"
+    ", remember to|, keep in mind|, bear in mind|, whenever you|, every time you|, each time you|"
+    ", any time you|, anytime you|, id rather|, i would rather|, i dont want you|, i hate|"
+    ", i prefer|, i always want|, i never want|, we prefer|"
+    "a partir de ahora|de ahora en adelante|de ahora en mas|de aqui en adelante|en adelante ,|"
+    "te dije|te lo dije|te he dicho|te lo he dicho|como ya dije|no te pedi|no te he pedido|"
+    "veces tengo que|veces te|, no vuelvas a|, asi no ,|, eso esta mal|, eso no es asi|"
+    "no es lo que te|no es lo que pedi|te equivocas|te equivocaste|, prefiero|, preferimos|"
+    ", recuerda que|, recorda que|, acuerdate de|, ten en cuenta|, otra vez has|has vuelto a|"
+    "volviste a|no deberias haber|, olvidaste|te olvidaste|, por que has|, no quiero que|"
+    "nuestra convencion|, por norma|, como regla|, para la proxima"
+)
+# How the team works. As a question, it is only a question.
+_CUSTOMS = (
+    ", we use|, we only use|we dont use|we do not use|we no longer use|repo we|project we|"
+    "codebase we|team we|, here we use|, usamos|no usamos|aqui usamos|proyecto usamos|"
+    ", utilizamos|no utilizamos|siempre usamos|nunca usamos"
+)
+# What the agent did. It is a correction when something better is named too.
+_DEEDS = ", you used|, you added|, you imported|, you put|, you changed|, you removed|, you wrote"
+_BETTER = "instead|again|should|shouldnt|rather|dont"
+# An order must follow, and not a report of what the software does.
+_BEFORE_ORDERS = ("never", "always", "we never", "we always", "next time", "siempre")
+_NO_ORDERS = (
+    " , i it its the a an this that they we there mind seen been get got see saw had have on in"
+    " at true false null none empty zero end up before again same se me nos que el la lo los las un"
+    " una es esta hay da sale falla devuelve aparece muestra tengo veo ha he queda tarda pasa "
+)
+# Spanish forbids with the subjunctive, which ends in -as or -es.
+_BEFORE_SUBJUNCTIVES = ("nunca", "jamas", "la proxima vez no", "cada vez que", "siempre que")
+_NO_SUBJUNCTIVES = " es las les mas tienes puedes sabes crees ves has estas quieres todas "
+_REFUSALS = (" , no , ", " , nope , ", " , nah , ", " , wrong , ", " , incorrect , ", " , mal , ")
+# After a refusal, these say what is right. Without one it answers a question or reports a fault.
+_DIRECTIONS = (
+    "we|use|not|dont|never|always|only|must|should|instead|go|goes|belong|belongs|lives|meant|"
+    "usa|usamos|siempre|nunca|solo|debe|deben|va|van|en vez|en lugar"
+)
+_REPORTS = "still|same|thanks|thank|fine|sure|know|work|working|sigue|igual|gracias"
+_FILLERS = " please pls plz but and so also ok okay hey hmm ugh oh wait actually just porfa pero y "
+
+_PAUSES, _STOPS = ",;:()—–…", ".!?"
+
+
+def is_correction(prompt: str) -> bool:
+    sentences = _sentences(_own_words(prompt))
+    said = "".join(words for words, _ in sentences)
+    stated = "".join(words for words, is_question in sentences if not is_question)
+    return (
+        _has(said, _PLAIN)
+        or _has(stated, _CUSTOMS)
+        or (" you " in said and _has(said, _DEEDS) and _has(said, _BETTER))
+        or _sets_right(said)
+        or any(_is_standing_order(clause.split()) for clause in stated.split(" , "))
+    )
+
+
+def _has(words: str, forms: str) -> bool:
+    return any(map(words.__contains__, f" {forms} ".replace("|", " | ").split("|")))
+
+
+def _sets_right(said: str) -> bool:
+    """The first thing said is `no, we…`, `use this, not that` or `don't…`."""
+    if said.startswith(_REFUSALS):
+        return _has(said, _DIRECTIONS) and not _has(said, _REPORTS)
+    if said.startswith((" , use ", " , usa ", " , its ", " , we ")):
+        return " , not " in said or " , no " in said[:60]
+    for start in (" , dont ", " , do not ", " , no "):
+        if said.startswith(start):
+            verb = said[len(start) :].partition(" ")[0]
+            if start == " , no ":
+                return verb in ("uses", "utilices", "pongas", "hagas", "toques", "agregues")
+            return verb not in "worry bother know think see understand care have mind".split()
+    return False
+
+
+def _is_standing_order(words: list[str]) -> bool:
+    if len(words) < 2:
+        return False
+    if words[0] in ("stop", "quit"):
+        return words[1].endswith("ing") and words[1] not in ("everything", "anything")
+    if words[:2] == ["deja", "de"]:
+        return words[2:3] not in (["funcionar"], ["responder"])
+    clause, openers = " ".join(words), _BEFORE_ORDERS + _BEFORE_SUBJUNCTIVES
+    for opener in openers if clause.startswith(openers) else ():
+        if clause.startswith(opener) and clause[len(opener) :][:1] == " ":
+            verb = words[opener.count(" ") + 1]
+            if opener in _BEFORE_SUBJUNCTIVES:
+                return verb.endswith(("as", "es")) and f" {verb} " not in _NO_SUBJUNCTIVES
+            is_inflected = verb.endswith(("s", "ed", "ing")) and not verb.endswith(("ss", "ring"))
+            if not is_inflected and f" {verb} " not in _NO_ORDERS:
+                return True
+    return False
+
+
+def _own_words(prompt: str) -> list[str]:
+    """The lines that were typed: not code, logs, quotations or a client's own markup."""
+    if prompt[:1] == "<" and prompt[-200:].rstrip().endswith(">"):
+        return []
+    parts = [(prompt, False)]
+    if len(prompt) > _HEAD + _TAIL:
+        head, tail = prompt[:_HEAD], prompt[-_TAIL:].partition("\n")[2]
+        # An odd number of fences in the tail means that it starts inside one.
+        parts = [(head, False), (tail, tail.count("```") % 2 == 1)]
+    lines = []
+    for text, starts_fenced in parts:
+        for prose in text.replace("~~~", "```").split("```")[starts_fenced::2]:
+            lines += [line for line in prose.lower().split("\n") if line and _is_typed(line)]
+    return lines
+
+
+def _is_typed(line: str) -> bool:
+    if line.startswith(("    ", "\t")) or line.lstrip()[:1] in ">#$/<[{+@|":
+        return False
+    first = line.split(None, 1)[0]
+    is_stamped = first[0].isdigit() and len(first) > 4
+    is_level = first.rstrip(":").endswith(("error", "warn", "warning", "info", "debug", "hint"))
+    is_place = first.count(":") > 1
+    return not (is_stamped or is_level or is_place or line.endswith((";", "{", "}")))
+
+
+def _sentences(lines: list[str]) -> list[tuple[str, bool]]:
+    """Each as ` , clause , clause , `, with whether it is a question."""
+    sentences = []
+    for line in lines:
+        text = line.replace("'", "").replace("por favor", "porfa")
+        if not text.isascii():
+            text = text.translate(str.maketrans("áéíóúüñ“”«»¿¡", 'aeiouun""""  ', "’"))
+        for mark in '`"':
+            text = " it ".join(text.split(mark)[::2])
+        for mark in _PAUSES:
+            text = text.replace(mark, " , ")
+        words = [","]
+        for token in (*text.split(), "."):
+            word = token.rstrip(_STOPS).strip("*") if token != "-" else ","
+            if word and not (words[-1] == "," and (word == "," or f" {word} " in _FILLERS)):
+                words += [",", word] if word == "no" == words[-1] else [word]
+            if token[-1] in _STOPS and len(words) > 1:
+                sentences.append((f" {' '.join(words).rstrip(' ,')} , ", "?" in token))
+                words = [","]
+    return sentences
