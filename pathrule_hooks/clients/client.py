@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Container
 
     from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.history import History
     from pathrule_hooks.clients.loading import Loader
     from pathrule_hooks.clients.settings import Setup
     from pathrule_hooks.clients.transcripts import Follower
@@ -77,4 +78,8 @@ class Client:
 
     def setup(self) -> Setup | None:
         """How it is registered, diagnosed and asked a question. Never on the hook path."""
+        return None
+
+    def history(self) -> History | None:
+        """Its past sessions and its own notes, to learn from. Never on the hook path."""
         return None

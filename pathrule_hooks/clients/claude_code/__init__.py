@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Container
 
     from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.history import History
     from pathrule_hooks.clients.loading import Loader
     from pathrule_hooks.clients.settings import Setup
     from pathrule_hooks.clients.transcripts import Follower
@@ -73,6 +74,11 @@ class ClaudeCode(Client):
         from pathrule_hooks.clients.claude_code import setup
 
         return setup
+
+    def history(self) -> History:
+        from pathrule_hooks.clients.claude_code import history
+
+        return history
 
 
 CLIENT = ClaudeCode()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Container
 
     from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.history import History
     from pathrule_hooks.clients.loading import Loader
     from pathrule_hooks.clients.settings import Setup
     from pathrule_hooks.clients.transcripts import Follower
@@ -62,6 +63,11 @@ class Codex(Client):
         from pathrule_hooks.clients.codex import setup
 
         return setup
+
+    def history(self) -> History:
+        from pathrule_hooks.clients.codex import history
+
+        return history
 
 
 def _own_folder_above(cwd: str) -> str:
