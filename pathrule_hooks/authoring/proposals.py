@@ -1,24 +1,29 @@
 """The `proposed/` folder: what waits, what it was based on, and what was turned down."""
 
+import contextlib
 import hashlib
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from pathrule_hooks.authoring import destinations
-from pathrule_hooks.knowledge.items import Item
+from pathrule_hooks.knowledge.items import Item, parse_item
 from pathrule_hooks.knowledge.kinds import FOLDERS, KINDS, PERSONAL_KINDS, PROPOSED
+from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.text import one_line, read_text
 
 # `NAME~1.md` is an earlier proposal for NAME. It still waits, so nothing is lost.
 _EARLIER = "~"
-# Hidden files beside a proposal: the text that it changes, and the mark of an approval under way.
-_BASE, _RECEIPT = ".base", ".receipt"
+# Hidden files beside a proposal: the text that it changes, why it was made, and the mark of an
+# approval under way.
+_BASE, _EVIDENCE, _RECEIPT = ".base", ".evidence", ".receipt"
+_REJECTED = ".rejected"
 
 
-def propose(root: str | None, item: Item, text: str, base: str) -> Path:
+def propose(root: str | None, item: Item, text: str, base: str, evidence: bytes = b"") -> Path:
     """Leave `text` for a person to review. `base` is the approved text that it changes, if any."""
     path = destinations.file_for(root, item.kind, item.name, proposed=True)
-    for file in (path, base_file(path)):
+    for file in (path, base_file(path), evidence_file(path)):
         destinations.require_writable(root, file)
     # It ignores itself, so a proposal is never committed by `git add -A`.
     destinations.save(root, _folder(root, item.kind) / ".gitignore", b"*\n")
@@ -26,8 +31,13 @@ def propose(root: str | None, item: Item, text: str, base: str) -> Path:
         names = (path.with_stem(f"{path.stem}{_EARLIER}{n}") for n in range(1, 1_000_000))
         earlier = next(name for name in names if not os.path.lexists(name))
         path.rename(earlier)
-        if base_file(path).exists():
-            base_file(path).rename(base_file(earlier))
+        for beside in (base_file, evidence_file):
+            if beside(path).exists():
+                beside(path).rename(beside(earlier))
+    if evidence:
+        destinations.save(root, evidence_file(path), evidence)
+    elif not path.exists():
+        destinations.remove(root, evidence_file(path))  # a killed run's, and not about this
     destinations.save(root, base_file(path), base.encode())
     destinations.save(root, path, text.encode())
     return path
@@ -51,6 +61,10 @@ def base_file(proposal: Path) -> Path:
     return proposal.with_name(f".{proposal.stem}{_BASE}")
 
 
+def evidence_file(proposal: Path) -> Path:
+    return proposal.with_name(f".{proposal.stem}{_EVIDENCE}")
+
+
 def base_of(proposal: Item) -> str | None:
     """The approved text that it changes: "" for a new item, and None if that is not known."""
     return _hidden_text(base_file(Path(proposal.file)))
@@ -69,7 +83,7 @@ def approved_as(proposal: Item, items: list[Item]) -> Item | None:
 
 
 def discard(root: str | None, proposal: Path) -> None:
-    for file in (proposal, base_file(proposal), _receipt_file(proposal)):
+    for file in (proposal, base_file(proposal), evidence_file(proposal), _receipt_file(proposal)):
         destinations.remove(root, file)
 
 
@@ -80,7 +94,7 @@ def remove_leftovers(root: str | None) -> None:
         for folder, _, names in os.walk(home):
             waiting = {f".{Path(name).stem}" for name in names if name[0] != "."}
             for file in (Path(folder, name) for name in names if name[0] == "."):
-                if file.suffix in (_BASE, _RECEIPT) and file.stem not in waiting:
+                if file.suffix in (_BASE, _EVIDENCE, _RECEIPT) and file.stem not in waiting:
                     destinations.remove(root, file)
 
 
@@ -99,7 +113,20 @@ def rejection_file(root: str | None, proposal: Item, changed: Item | None) -> Pa
             proposal.priority,
         )
     digest = hashlib.sha256(repr(said).encode()).hexdigest()[:16]
-    return _folder(root, proposal.kind) / ".rejected" / f"{proposal.kind}-{digest}.md"
+    return _folder(root, proposal.kind) / _REJECTED / f"{proposal.kind}-{digest}.md"
+
+
+def rejected(root: str) -> list[Item]:
+    """The proposals that were turned down on this machine."""
+    found = []
+    for kind in KINDS:
+        for file in sorted((_folder(root, kind) / _REJECTED).glob(f"{kind}-*.md")):
+            with contextlib.suppress(Unreadable):
+                item = parse_item(
+                    kind, file.stem.removeprefix(f"{kind}-"), _hidden_text(file) or ""
+                )
+                found.append(replace(item, status="rejected"))
+    return found
 
 
 def is_same_advice(one: Item, other: Item) -> bool:

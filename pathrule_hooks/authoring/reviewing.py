@@ -1,0 +1,79 @@
+"""What a reviewer needs beside each proposal, and their edits to it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from pathrule_hooks import folders
+from pathrule_hooks.authoring import destinations
+from pathrule_hooks.authoring.approval import Waiting, waiting_in
+from pathrule_hooks.authoring.credentials import credential_in
+from pathrule_hooks.authoring.editing import slug
+from pathrule_hooks.authoring.evidence import Evidence, evidence_for
+from pathrule_hooks.authoring.neighbours import Neighbours, text_of
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast.atomic import save_user_file
+from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.index.scan import full_scan
+from pathrule_hooks.knowledge.items import Item, load_all, parse_item
+from pathrule_hooks.knowledge.problems import Unreadable
+from pathrule_hooks.knowledge.text import plain_newlines, read_text
+
+
+class Review:
+    def __init__(self, root: str | None) -> None:
+        # What came up most often is first.
+        self.queue = sorted(waiting_in(root), key=lambda waiting: -len(evidence_of(waiting)))
+        items = load_all(full_scan(root))[0] if self.queue else []
+        self._approved = Neighbours(item for item in items if item.is_approved)
+
+    def nearest(self, waiting: Waiting) -> Item | None:
+        """The approved item that is most like it, apart from the one that it changes."""
+        own = (waiting.target or waiting.item).key
+        near = self._approved.nearest(text_of(waiting.item), 3)
+        return next((item for item in near if item.key != own), None)
+
+    def approve(self, waiting: Waiting, preview: str) -> Path:
+        file = waiting.approve(preview)
+        self._approved.add(replace(waiting.item, name=(waiting.target or waiting.item).name))
+        return file
+
+
+def evidence_of(waiting: Waiting) -> list[Evidence]:
+    return evidence_for(Path(waiting.item.file))
+
+
+class Revision:
+    """A reviewer's edit. One that cannot be saved is set aside, and the next starts from it."""
+
+    def __init__(self, waiting: Waiting) -> None:
+        self._waiting = waiting
+        self._old = read_text(waiting.item.file)
+        name = f"{slug(waiting.item.name)}-{fingerprint(waiting.item.file + self._old.text)}.md"
+        self._aside = Path(folders.current().state, "edits", name)
+        self.text = read_text(self._aside).text if self._aside.exists() else self._old.text
+
+    def save(self, text: str) -> Waiting:
+        """It still waits afterwards."""
+        text, root, old = plain_newlines(text), self._waiting.root, self._waiting.item
+        try:
+            item = self._checked(text)
+            with destinations.writers_lock():
+                if read_text(old.file).text != self._old.text:
+                    raise PathruleError("it was changed while you edited it")
+                destinations.save(root, Path(old.file), self._old.encode(text))
+        except PathruleError as error:
+            save_user_file(self._aside, text.encode(), 0o600)
+            where = f"line {error.line}: " if isinstance(error, Unreadable) and error.line else ""
+            cause = f"{old.key} was not changed: {where}{str(error).removesuffix('.')}"
+            raise PathruleError(cause, f"Your edit is kept in {self._aside}.") from None
+        self._aside.unlink(missing_ok=True)
+        return replace(self._waiting, item=item)
+
+    def _checked(self, text: str) -> Item:
+        old = self._waiting.item
+        item = parse_item(old.kind, old.name, text, old.file)
+        if item.faults:
+            raise item.faults[0]
+        if (credential := credential_in(text)) and not credential_in(self._old.text):
+            raise PathruleError(f"the text looks like it holds {credential}")
+        return item
