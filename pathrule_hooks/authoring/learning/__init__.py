@@ -1,0 +1,1 @@
+"""Proposing what past sessions have taught."""
