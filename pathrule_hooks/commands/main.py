@@ -11,7 +11,7 @@ from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast.visible import visible
 
 VERBS = {
-    "Write knowledge": ("init", "add", "import", "enrich", "check"),
+    "Write knowledge": ("init", "add", "import", "enrich", "learn", "check"),
     "Approve what agents propose": ("review", "approve", "reject"),
     "See what agents get": ("list", "read", "context", "explain", "session"),
     "Connect clients": ("install", "uninstall", "doctor", "compile", "mcp", "hook"),
