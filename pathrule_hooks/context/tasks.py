@@ -12,6 +12,7 @@ from pathrule_hooks.selection.model import (
     HOOK_BYTES,
     MORE,
     OWN,
+    PROMPT,
     RECENT,
     TOOL,
     WORKING_FOLDER,
@@ -48,13 +49,17 @@ def make_task(
     loader: Loader | None = None,
 ) -> Task:
     """`cwd` and `touched` are absolute; `recent` paths are from the root, as in the result."""
-    query, package_rules = Query(), []
+    query, package_rules, is_lesson = Query(), [], False
     fresh = [path for full in touched or () for path in places_of(root, full)]
     if prompt.strip() and not prompt.lstrip().startswith(_MACHINE_MADE):
         from pathrule_hooks.context.mentions import mentioned_paths
         from pathrule_hooks.index.query import ends_of, make_query
 
         query = make_query(index, prompt)
+        if occasion == PROMPT and index.wants_capture:
+            from pathrule_hooks.index.text.corrections import is_correction
+
+            is_lesson = is_correction(prompt)
         fresh += mentioned_paths(ends_of(prompt), root, cwd, index)
         if index.has_packages:
             from pathrule_hooks.context.packages import named_packages
@@ -81,7 +86,7 @@ def make_task(
         while origin == FRESH and existing and not os.access(f"{root}/{existing}", os.F_OK):
             existing = existing.rpartition("/")[0]
         focus.append(Focus(path, segments_of(path), is_folder, origin, existing))
-    return Task(occasion, focus, query, package_rules=package_rules)
+    return Task(occasion, focus, query, package_rules=package_rules, is_lesson=is_lesson)
 
 
 def hook_budget(

@@ -101,13 +101,16 @@ def test_assent_and_machine_made_prompts_draw_only_rules(repo, prompt):
     assert re.findall(r"<pathrule-(\w+)>", repo.session().submit(prompt)) == ["rules"]
 
 
-def test_a_dozen_titles_then_a_count_and_a_repeat_digs_up_nothing(repo):
-    for number in range(30):
+@pytest.mark.parametrize(("count", "titles"), [(12, 12), (13, 0)])
+def test_a_dozen_that_match_nothing_are_listed_once_and_more_are_counted_once(repo, count, titles):
+    for number in range(count):
         repo.know(f"memories/note-{number}", f"Fact number{number}.")
     session = repo.session()
     block = session.prompt("improve the search page")
-    assert block.count("- memory/") == 12 and "18 more" in block
-    assert session.prompt("improve the search page") == ""
+    assert block.count("- memory/") == titles and ("13 are not listed" in block) == (not titles)
+    assert session.prompt("improve the search page") == session.prompt("add a footer") == ""
+    session.compact()
+    assert session.prompt("improve the search page") == block
 
 
 def test_overflowing_rules_are_named_at_the_start_and_chosen_by_prompts(repo):
