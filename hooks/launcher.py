@@ -6,8 +6,9 @@ import sys
 
 try:
     from _frozen_importlib import ModuleSpec
+    from _frozen_importlib_external import ExtensionFileLoader
 except ImportError:
-    from importlib.machinery import ModuleSpec
+    from importlib.machinery import ExtensionFileLoader, ModuleSpec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +32,12 @@ class Bundle:
         self._modules, self._start = marshal.loads(posix.read(self._file, length)), 4 + length
 
     def find_spec(self, name: str, *_context: object) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if self._is_current(name) else None  # type: ignore[arg-type]
+        if not self._is_current(name):
+            return None
+        source, _, _, length, _ = self._modules[name]
+        # A module in C has no code here, but knowing its file saves a search of the path.
+        loader = self if length else ExtensionFileLoader(name, source)
+        return ModuleSpec(name, loader, origin=source)  # type: ignore[arg-type]
 
     def create_module(self, _spec: ModuleSpec) -> None:
         return None

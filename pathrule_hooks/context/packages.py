@@ -16,7 +16,7 @@ _EVERYDAY = frozenset(
     node python react rust sample samples schema scripts sdk server service shared site src test
     testing tests tools ts types ui util utils web worker workers""".split()
 )
-_BREAKS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) in "-_@/.")}
+_BREAKS = dict.fromkeys([*range(33), *b"!\"#$%&'()*+,:;<=>?[\\]^`{|}~"], " ")
 _INSIDE, _OF = ("in", "inside", "within", "under"), ("of", "from", "fix", "update", "refactor")
 _TELLING_LENGTH = 7
 _MAX_NAMESAKES = 2

@@ -65,8 +65,11 @@ class Table(Rows):
         return None if span is None else _value(self.read(span, label))
 
     def bucket(self, slot: int) -> dict[bytes, int]:
-        span = int.from_bytes(self.read(span_of(self.slots_at + slot * SPAN_BYTES, SPAN_BYTES)))
-        spans: dict[bytes, int] = _value(self.read(span, BUCKET))
+        try:
+            span = os.pread(self._file, SPAN_BYTES, self.slots_at + slot * SPAN_BYTES)
+        except OSError as error:
+            raise Damaged(str(error)) from error
+        spans: dict[bytes, int] = _value(self.read(int.from_bytes(span), BUCKET))
         return spans
 
     def read(self, span: int, start: bytes = b"") -> bytes:

@@ -143,7 +143,8 @@ class Courier:
         budget = hook_budget(index, task, self._size, has_more_outputs=has_more)
         selection = select(index, task, ledger.delivered(), budget)
         keys = [part.key for part in selection.parts]
-        if index.has_changed(keys, f"{scan.root}/{HOME}/") and scan.look_closely():
+        if scan.is_partial and index.has_changed(keys, f"{scan.root}/{HOME}/"):
+            scan.look_closely()
             raise _Outdated
         self._relay.prepare(index, ledger, selection)
         # A client may drop a start's text that it has seen before. A prompt's gets through.

@@ -12,10 +12,10 @@ from pathrule_hooks.fast.table_draft import Draft
 from pathrule_hooks.index import tables
 from pathrule_hooks.index.item_terms import ItemTerms
 from pathrule_hooks.index.reader import FORMAT, Index, IndexDamaged
-from pathrule_hooks.index.records import OWN_TABLES, Outline, Record, make_record
+from pathrule_hooks.index.records import OWN_TABLES, Counting, Outline, Record, make_record
 from pathrule_hooks.index.scan import Scan
-from pathrule_hooks.index.term_tables import TermTables
-from pathrule_hooks.index.text.tokens import count_tokens, counter_for_few
+from pathrule_hooks.index.term_tables import Counted, TermTables
+from pathrule_hooks.index.text.tokens import count_tokens, counter_for
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import skipped_problems, try_load, withheld
 from pathrule_hooks.knowledge.kinds import PREFERENCE, RULE
@@ -59,10 +59,10 @@ class Builder:
 
     def parse(self, seconds: float = float("inf"), progress: Progress = iter) -> None:
         deadline = time.monotonic() + seconds
-        count = counter_for_few() if len(self._waiting) <= _FEW_FILES else count_tokens
+        counting = counter_for if len(self._waiting) <= _FEW_FILES else lambda _: count_tokens
         done = 0
         for file in progress(self._waiting):
-            self._parsed.append((file, *self._read(file, count)))
+            self._parsed.append((file, *self._read(file, counting)))
             done += 1
             if time.monotonic() > deadline:
                 break
@@ -96,7 +96,7 @@ class Builder:
                 self._indexed[file.path] = before.pop(file.path)
             else:
                 self._waiting.append(file)
-        self._outdated = [found.number for found in before.values() if found.outline]
+        self._outdated = {path: found for path, found in before.items() if found.outline}
         # Requirements first, in case a hook cannot wait for the rest.
         self._waiting.sort(key=lambda file: file.kind not in (RULE, PREFERENCE))
 
@@ -109,32 +109,19 @@ class Builder:
             self.parse()
             work()
 
-    def _read(
-        self, file: KnowledgeFile, count: Callable[[str], int]
-    ) -> tuple[Record | None, list[Problem]]:
+    def _read(self, file: KnowledgeFile, counting: Counting) -> tuple[Record | None, list[Problem]]:
         item, problems = try_load(file, self._scan.root)
         try:
-            return make_record(item, count) if item and item.is_approved else None, problems
+            return make_record(item, counting) if item and item.is_approved else None, problems
         except Exception as error:
             return None, [withheld(file, self._scan.root, error)]
 
     def _apply(self) -> Draft:
         draft, terms = self._draft, TermTables(self._draft)
-        for number in self._outdated:
-            terms.remove(number, ItemTerms(*draft.get(f"counts of {number}")))
-            for table in OWN_TABLES:
-                draft.put(f"{table} {number}", None)
-        taken = {found.number for found in self._indexed.values()}
-        free = (number for number in itertools.count() if number not in taken)
-        for file, record, problems in self._parsed:
-            number, outline = (next(free), record.outline[:]) if record else (-1, None)
-            told = [str(problem) for problem in problems]
-            self._indexed[file.path] = _Indexed(file.stamp, file.name, number, told, outline)
-            if record:
-                terms.add(number, record.terms)
-                for table, row in (record.rows | {"file": (file.path, file.stamp)}).items():
-                    draft.put(f"{table} {number}", row)
-        self._outdated, self._parsed = [], []
+        before, after = self._remove_outdated(), self._add_parsed()
+        for number in before.keys() | after.keys():
+            terms.change(number, before.get(number), after.get(number))
+        self._outdated, self._parsed = {}, []
         outlines = tables.in_order(
             {at.number: Outline(*at.outline) for at in self._indexed.values() if at.outline}
         )
@@ -143,6 +130,31 @@ class Builder:
         draft.put("files", {path: found[:] for path, found in self._indexed.items()})
         draft.put(f"facts {FORMAT}", self._facts() | tables.facts_of(outlines))
         return draft
+
+    def _remove_outdated(self) -> dict[int, Counted]:
+        removed = {}
+        for found in self._outdated.values():
+            terms = ItemTerms(*self._draft.get(f"counts of {found.number}"))
+            removed[found.number] = Counted(Outline(*found.outline or ()), terms)
+            for table in OWN_TABLES:
+                self._draft.put(f"{table} {found.number}", None)
+        return removed
+
+    def _add_parsed(self) -> dict[int, Counted]:
+        """An edited file keeps its id, and a new one takes the first that is free."""
+        taken = {found.number for found in (*self._indexed.values(), *self._outdated.values())}
+        free, added = (number for number in itertools.count() if number not in taken), {}
+        for file, record, problems in self._parsed:
+            number, outline = -1, None
+            if record:
+                earlier = self._outdated.get(file.path)
+                number, outline = earlier.number if earlier else next(free), record.outline[:]
+                added[number] = Counted(record.outline, record.terms)
+                for table, row in (record.rows | {"file": (file.path, file.stamp)}).items():
+                    self._draft.put(f"{table} {number}", row)
+            told = [str(problem) for problem in problems]
+            self._indexed[file.path] = _Indexed(file.stamp, file.name, number, told, outline)
+        return added
 
     def _copies(self, outlines: dict[int, Outline]) -> dict[int, str]:
         if not (self._scan.root and any(o.origin == IMPORTED for o in outlines.values())):

@@ -70,7 +70,7 @@ class Glance(Source):
 
     def _real(self) -> Source:
         if self._source is None:
-            self._source = self._look(self.root)
+            self._source, self.is_partial = self._look(self.root), False
             _save(self._path, self._source)
         return self._source
 
@@ -81,6 +81,7 @@ class Glance(Source):
             version, signature, binding_count, count, self._batches = marshal.loads(head)
             rest = stream.read() if reach != BINDING else marshal.dumps([])
         is_put_off = reach == FOR_A_PROMPT and count > _MANY
+        self.is_partial = reach == BINDING or is_put_off
         if version != _FORMAT or not isinstance(signature, str):
             return ""
         if is_put_off:

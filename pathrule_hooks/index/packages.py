@@ -4,7 +4,8 @@ import contextlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from pathrule_hooks.index.records import Outline
@@ -24,22 +25,29 @@ def rows(root: str, outlines: Iterable[Outline]) -> Iterator[tuple[str, str, boo
         for pattern in outline.patterns[0] if outline.kind == RULE else ():
             if pattern and not any(map(has_wildcard, pattern)):
                 keys["/".join(pattern)].append(outline.key)
+    listed = cache(_folded_names)
     for folded, own in keys.items():
-        if folder := _on_disk(root, folded):
+        if folder := _on_disk(root, folded, listed):
             names, is_package = _names(Path(root, folder))
             yield from ((name, folder, is_package, key) for name in names for key in own)
 
 
-def _on_disk(root: str, folded: str) -> str:
+def _on_disk(root: str, folded: str, listed: Callable[[str], dict[str, str]]) -> str:
     """The folder in its own letter case, or "" if there is none."""
     parts: list[str] = []
     for part in [] if os.path.isdir(f"{root}/{folded}") else folded.split("/"):
-        try:
-            parts.append(next(n for n in os.listdir(Path(root, *parts)) if fold(n) == part))
-        except (OSError, ValueError, StopIteration):
+        parts.append(listed("/".join([root, *parts])).get(part, ""))
+        if not parts[-1]:
             return ""
     folder = "/".join(parts) or folded
     return folder if folder.isprintable() and os.path.isdir(f"{root}/{folder}") else ""
+
+
+def _folded_names(folder: str) -> dict[str, str]:
+    try:
+        return {fold(name): name for name in os.listdir(folder)}
+    except (OSError, ValueError):
+        return {}
 
 
 def _names(folder: Path) -> tuple[set[str], bool]:

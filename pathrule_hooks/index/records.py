@@ -17,6 +17,9 @@ from pathrule_hooks.selection.block import escape
 from pathrule_hooks.selection.delivered import NO_FAMILY
 from pathrule_hooks.selection.model import IMPORTED, INSTRUCTION, NOTE, OWN
 
+# Gives a way to count the tokens of these texts, and of any part of one.
+Counting = Callable[[list[str]], Callable[[str], int]]
+
 # Shorter bodies can be the same by chance, and then their titles tell them apart.
 _TELLING_BODY = 200
 
@@ -56,12 +59,13 @@ class Record(NamedTuple):
 OWN_TABLES = ("entry", "text", "summary", "passages", "sections", "stems", "file", "counts of")
 
 
-def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
+def make_record(item: Item, counting: Counting) -> Record:
     text, line, brief = (
         item_text.whole_text(item),
         item_text.title_line(item),
         item_text.brief_line(item),
     )
+    count_tokens = counting([f"{text}\n", line, brief])
     scope = Scope.of(item.paths)
     patterns = (scope.included, scope.excluded)
     tokens, size = count_tokens(text), len(text.encode())

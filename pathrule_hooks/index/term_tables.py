@@ -1,6 +1,7 @@
 """The rows that are kept for each term and spelling, changed one item at a time."""
 
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
 from pathrule_hooks.fast.table_draft import Draft
 from pathrule_hooks.index import weights
@@ -11,29 +12,34 @@ from pathrule_hooks.index.weights import Occurrences
 from pathrule_hooks.selection.ranking import TRIGGERS_PER_ITEM
 
 
+class Counted(NamedTuple):
+    outline: Outline
+    terms: ItemTerms
+
+
 class TermTables:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._touched: dict[str, Occurrences] = {}
         self._word_changes: Counter[str] = Counter()
 
-    def add(self, number: int, terms: ItemTerms) -> None:
-        early, in_headline = set(terms.early), terms.in_headline
-        for term, count in terms.everywhere.items():
-            counts = weights.packed(count, in_headline.get(term, 0), term in early)
-            self._occurrences(term).in_text[number] = counts
-        for at, trigger in enumerate(terms.triggers, number * TRIGGERS_PER_ITEM):
-            for term in trigger:
-                self._occurrences(term).triggers.append(at)
-        self._word_changes.update(terms.words)
-
-    def remove(self, number: int, terms: ItemTerms) -> None:
-        for term in terms.everywhere:
+    def change(self, number: int, before: Counted | None, after: Counted | None) -> None:
+        """Most edits leave most of an item's terms as they were, and those are not touched."""
+        old, new = _counts(before), _counts(after)
+        is_alike = before and after and weights.weighs_alike(before.outline, after.outline)
+        for term in old.keys() - new.keys():
             del self._occurrences(term).in_text[number]
-        for at, trigger in enumerate(terms.triggers, number * TRIGGERS_PER_ITEM):
-            for term in trigger:
-                self._occurrences(term).triggers.remove(at)
-        self._word_changes.subtract(terms.words)
+        for term, counts in new.items():
+            if not (is_alike and old.get(term) == counts):
+                self._occurrences(term).in_text[number] = counts
+        old_triggers, new_triggers = _triggers(number, before), _triggers(number, after)
+        kept = old_triggers & new_triggers if is_alike else set()
+        for term, trigger in old_triggers - kept:
+            self._occurrences(term).triggers.remove(trigger)
+        for term, trigger in new_triggers - kept:
+            self._occurrences(term).triggers.append(trigger)
+        self._word_changes.subtract(before.terms.words if before else ())
+        self._word_changes.update(after.terms.words if after else ())
 
     def write(self, outlines: dict[int, Outline]) -> None:
         draft, statistics = self._draft, weights.statistics(outlines)
@@ -69,3 +75,18 @@ class TermTables:
 
     def _stored(self, term: str) -> Occurrences:
         return Occurrences(*self._draft.get(f"occurrences {term}") or ({}, []))
+
+
+def _counts(item: Counted | None) -> dict[str, int]:
+    if item is None:
+        return {}
+    early, in_headline = set(item.terms.early), item.terms.in_headline
+    return {
+        term: weights.packed(count, in_headline.get(term, 0), term in early)
+        for term, count in item.terms.everywhere.items()
+    }
+
+
+def _triggers(number: int, item: Counted | None) -> set[tuple[str, int]]:
+    triggers = enumerate(item.terms.triggers if item else (), number * TRIGGERS_PER_ITEM)
+    return {(term, at) for at, terms in triggers for term in terms}

@@ -48,6 +48,12 @@ def packed(count: int, in_headline: int, is_early: bool) -> int:
     return min(count, 0xFFFF) << 8 | min(in_headline, 0x7F) << 1 | is_early
 
 
+def weighs_alike(one: Outline, other: Outline) -> bool:
+    """Whether a term would weigh the same in both, if they had it as often."""
+    is_as_long = _rounded(one.length) == _rounded(other.length)
+    return is_as_long and (one.kind, one.headline_length) == (other.kind, other.headline_length)
+
+
 def statistics(outlines: dict[int, Outline]) -> Statistics:
     by_kind: dict[str, list[Outline]] = defaultdict(list)
     for outline in outlines.values():
@@ -66,7 +72,9 @@ class Scale:
     def __init__(self, outlines: dict[int, Outline], found: Statistics) -> None:
         self._counts = {KINDS.index(kind): count for kind, (count, _, _) in found.items()}
         self._kinds = {number: KINDS.index(o.kind) for number, o in outlines.items()}
-        self._damping = {n: _damping(o.length, found[o.kind][1]) for n, o in outlines.items()}
+        self._damping = {
+            n: _damping(_rounded(o.length), found[o.kind][1]) for n, o in outlines.items()
+        }
         self._headline_damping = {
             n: _damping(o.headline_length, found[o.kind][2]) for n, o in outlines.items()
         }
@@ -143,9 +151,10 @@ def _ranks() -> dict[str, int]:
     return dict(zip(common_stems().split("\n", _RARE_RANK), range(_RARE_RANK), strict=False))
 
 
-def _damping(length: int, mean: float) -> float:
+def _damping(length: float, mean: float) -> float:
     return K1 * (1 - B + B * length / mean)
 
 
+@cache
 def _rounded(value: float) -> float:
     return float(_ROUNDING ** round(math.log(max(value, 1), _ROUNDING)))

@@ -3,12 +3,15 @@
 import __future__
 
 import ast
+import importlib.util
 import marshal
 from collections.abc import Container, Iterator
+from importlib.machinery import ExtensionFileLoader
 from pathlib import Path
 
 # The folders that no hook reaches.
 _NOT_BUNDLED = ("authoring", "commands", "hooks", "install", "server")
+_IN_C = ("_json", "fcntl", "unicodedata")
 
 
 def bundle(package: Path) -> bytes:
@@ -27,6 +30,10 @@ def bundle(package: Path) -> bytes:
         own = _compiled(tree, source)
         table[name] = (str(source), source.stat().st_ctime_ns, len(code), len(own), needed)
         code += own
+    for name in _IN_C:
+        spec = importlib.util.find_spec(name)
+        if spec and spec.origin and isinstance(spec.loader, ExtensionFileLoader):
+            table[name] = (spec.origin, Path(spec.origin).stat().st_ctime_ns, 0, 0, ())
     head = marshal.dumps(table)
     return len(head).to_bytes(4) + head + code
 

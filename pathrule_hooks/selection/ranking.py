@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from pathrule_hooks.selection.reach import Reach
 
 # A match this good goes whole, one that comes close is a title, and a weak one only sorts.
-THRESHOLD = 0.92
+THRESHOLD = 0.98
 TITLE_THRESHOLD = 0.75 * THRESHOLD
 WEAK_THRESHOLD = 0.22 * THRESHOLD
 LONG_PROMPT = 12
+TELLING_TITLE = 3
 TRIGGERS_PER_ITEM = 32
 _LENGTH_POWER = 0.4
 _LONG_POWER = 0.2
@@ -28,7 +29,8 @@ _PARAGRAPH_SHARE = 0.4
 _PAIR_DAMPING = 1.2
 # A trigger counts only for what it shares with the prompt beyond about one telling word.
 _TRIGGER_FLOOR, _TRIGGER_SHARE = 0.8, 2.2
-_TOPIC_SHARE = 0.6
+_TOPIC_SHARE = 0.9
+_WORTH_READING = 0.3 * THRESHOLD
 _READ_PER_KIND = 8
 _SHARE_WORTH_READING = 0.4
 _MAX_PAIRS = 150
@@ -88,6 +90,12 @@ class Probe:
     def present_in(self, stems: str) -> dict[str, float]:
         return {term: worth for term, worth in self.worth.items() if term in stems}
 
+    def is_title_of(self, stems: str, word_count: int) -> bool:
+        """A prompt that is mostly an item's title means it, however common each word is."""
+        title = set(stems[: stems.find("\n")].partition("|")[0].split())
+        is_telling = len(title) >= max(TELLING_TITLE, word_count / 2)
+        return is_telling and all(f" {term} " in self.worth for term in title)
+
     def on_reading(self, stems: str) -> float:
         """What an item gains by its pairs and by the most that it says in one place."""
         present = self.present_in(stems)
@@ -105,8 +113,8 @@ class Probe:
 
 
 def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> dict[int, float]:
-    # Chance matches pile up in a long prompt, so there each word counts for less still.
-    count = len(query.words)
+    # One word alone is seldom a question. In a long prompt, chance matches pile up.
+    count = max(len(query.words), 2)
     share = (count + 1) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
     postings = [_postings_of(knowledge, word) for word in query.words]
     scores = _sums(postings, share, lambda at: zip(at.numbers, at.weights, strict=True))
@@ -121,7 +129,10 @@ def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> dic
     for kind, numbers in _worth_reading(knowledge, scores, reach).items():
         probe = Probe(knowledge, query, kind)
         for number in numbers:
-            scores[number] += probe.on_reading(knowledge.stems(number)) * share
+            stems = knowledge.stems(number)
+            scores[number] += probe.on_reading(stems) * share
+            if scores[number] < THRESHOLD and probe.is_title_of(stems, count):
+                scores[number] = THRESHOLD
     return scores
 
 
@@ -131,7 +142,8 @@ def _worth_reading(
     """By kind, best first. Of items with one body, the others stay behind the first."""
     chosen: dict[str, list[int]] = {}
     seen = set()
-    for number in best_first(knowledge, scores, WEAK_THRESHOLD):
+    least = min(_WORTH_READING, max(scores.values(), default=0.0))
+    for number in best_first(knowledge, scores, least):
         numbers = chosen.setdefault(knowledge.kind_of(number), [])
         if len(numbers) == _READ_PER_KIND or knowledge.twins[number] in seen:
             continue

@@ -30,12 +30,11 @@ _FEW = 12
 _CLOSE_ITEMS = 5
 _SKILLS = 3
 _REQUESTED_TITLES = 40
-_MATCHES_PER_KIND = 8
+_MATCHES_PER_KIND, _WEAK_MATCHES = 8, 3
 _NEAR_MISSES = 3
 _NEAR_SHARE = 0.5
 # How much of its title a prompt must quote to bring a rule for a folder that nobody has touched.
 _QUOTED_SHARE = 0.75
-_TELLING_TITLE = 3
 
 
 class Shortlist:
@@ -75,7 +74,7 @@ class Shortlist:
         if entry.kind != RULE or entry.id in self.reach.covering[RULE]:
             return False
         # A heading such as "Guidelines" tells nothing.
-        if entry.origin == INSTRUCTION and len(entry.title_terms) < _TELLING_TITLE:
+        if entry.origin == INSTRUCTION and len(entry.title_terms) < ranking.TELLING_TITLE:
             return True
         asked = {term for word in self._task.query.words for term in word}
         quoted = len(asked.intersection(entry.title_terms))
@@ -83,12 +82,14 @@ class Shortlist:
 
     def _best_matches(self) -> list[Entry]:
         """The best-scoring items that apply, a few of each kind and each body once."""
-        most = _REQUESTED_TITLES // 2 if self._task.occasion == REQUEST else _MATCHES_PER_KIND
+        is_request = self._task.occasion == REQUEST
+        most = _REQUESTED_TITLES // 2 if is_request else _MATCHES_PER_KIND
         room = dict.fromkeys([RULE, *self._named_only, *self._background], most)
         chosen, seen = [], set()
         for number in self._ranked:
             kind, twin = self._knowledge.kind_of(number), self._knowledge.twins[number]
-            if room.get(kind) and twin not in seen:
+            is_weak = self.scores[number] < ranking.TITLE_THRESHOLD and not is_request
+            if room.get(kind, 0) > (most - _WEAK_MATCHES) * is_weak and twin not in seen:
                 for entry in filter(self.reach.applies, self.fetch([number])):
                     room[kind] -= 1
                     chosen.append(entry)

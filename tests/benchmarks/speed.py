@@ -25,6 +25,12 @@ RUNS = 61
 LONG_SESSION_EVENTS = 5000
 LONG_TRANSCRIPT_BYTES = 100 * 1024 * 1024
 _TOUCH = {"tool_name": "Bash", "tool_input": {"command": "cat src/area0/part0/main.py"}}
+_EDIT = {
+    "tool_name": "Edit",
+    "tool_input": {"file_path": "src/area0/part0/main.py", "old_string": "a", "new_string": "eval"},
+}
+# So that a child that a hook left running cannot slow the bare interpreter down.
+_PAUSE = 0.04
 # A parent that is this small does not lend its own peak to the child.
 _PEAK = """
 import os, sys
@@ -73,6 +79,7 @@ def silent(session, event, before=lambda: None, **fields):
 def indexed(sandbox, count):
     repo = sandbox.repo(f"items-{count}")
     prompt = fill(repo, count)
+    repo.know("rules/guarded", "No.", paths=["web"], constraints=[{"forbid_text": "eval"}])
     repo.pathrule("context")
     return repo, prompt
 
@@ -124,14 +131,24 @@ def long_session(repo, prompt):
 
 
 def after_an_edit(repo, prompt):
-    seconds = []
-    for number in range(5):
-        file = repo.root / ".pathrule/memories/wanted.md"
-        file.write_text(f"{file.read_text()}EDIT{number}\n")
-        took, output = hook(repo.session(), "UserPromptSubmit", prompt=prompt)
-        assert f"EDIT{number}" in output
-        seconds.append(took)
-    return statistics.median(seconds)
+    def run():
+        file, word = repo.root / ".pathrule/memories/wanted.md", f"EDIT{uuid.uuid4().hex[:6]}"
+        file.write_text(f"{file.read_text()}{word}\n")
+        seconds, output = hook(repo.session(), "UserPromptSubmit", prompt=prompt)
+        assert word in output
+        return seconds
+
+    return run
+
+
+def whole_call(session, **fields):
+    """Every hook that one tool call starts, each timed alone."""
+    commands = [
+        (["/bin/sh", "-c", found["command"]], session.payload(event, **fields))
+        for event in ("PreToolUse", "PostToolUse", "PostToolBatch")
+        for found in session.sandbox.hooks_for(session.client, event, fields["tool_name"])
+    ]
+    return lambda: sum(timed(session.sandbox, *command, session.cwd)[0] for command in commands)
 
 
 def guard_at_its_worst(sandbox):
@@ -168,6 +185,7 @@ def measure(sandbox, cases, runs=RUNS):
         for name, run in cases.items():
             floors.append(timed(sandbox, floor)[0])
             times[name].append(run())
+            time.sleep(_PAUSE * ("10,000" in name))
     base = statistics.median(floors)
     print(f"{'python -I -S -c pass':52} 1.00  {base * 1000:5.1f} ms")
     for name, seconds in times.items():
@@ -180,23 +198,31 @@ def main():
         sandbox = Sandbox(scratch).install(Path(sys.argv[1]).resolve() if sys.argv[1:] else None)
         sizes = {count: indexed(sandbox, count) for count in (100, 1000, 10_000)}
         repo, prompt = sizes[1000]
-        repo.know("rules/guarded", "No.", paths=["web"], constraints=[{"forbid_text": "eval"}])
         nowhere = Session(sandbox, "claude-code", sandbox.home)
-        edit = {"file_path": "src/area0/part0/main.py", "old_string": "a", "new_string": "eval"}
         cases = {f"prompt that delivers, {n:,} items": delivering(*sizes[n]) for n in sizes}
-        session = repo.session()
-        cases["tool event with nothing new, 1,000 items"] = silent(session, "PostToolUse", **_TOUCH)
-        cases["PreToolUse, no constraint in scope, 1,000 items"] = silent(
-            session, "PreToolUse", tool_name="Edit", tool_input=edit
-        )
+        for count, (sized, _) in sizes.items():
+            session = sized.session()
+            cases |= {
+                f"tool event with nothing new, {count:,} items": silent(
+                    session, "PostToolUse", **_TOUCH
+                ),
+                f"PreToolUse, no constraint in scope, {count:,} items": silent(
+                    session, "PreToolUse", **_EDIT
+                ),
+                f"all hooks of one tool call, {count:,} items": whole_call(session, **_TOUCH),
+            }
         cases["no workspace"] = silent(nowhere, "UserPromptSubmit", prompt=prompt)
         if not os.environ.get("SKIP_LONG_SESSION"):
             long_prompt, long_tool = long_session(repo, prompt)
             cases["long session: prompt that delivers"] = long_prompt
             cases["long session: tool event with nothing new"] = long_tool
         measure(sandbox, cases)
-        print(f"peak memory, 1,000 items: {peak_megabytes(repo, prompt):.1f} MB")
-        print(f"first prompt after an edit, 1,000 items: {after_an_edit(repo, prompt):.2f} s")
+        for count, sized in sizes.items():
+            print(f"peak memory, {count:,} items: {peak_megabytes(*sized):.1f} MB")
+        edits = {
+            f"first prompt after an edit, {n:,} items": after_an_edit(*sizes[n]) for n in sizes
+        }
+        measure(sandbox, edits, runs=11)
         guard_at_its_worst(sandbox)
         listing_tools(sandbox)
 

@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import pytest
 
@@ -14,7 +13,7 @@ PROMPT = "UserPromptSubmit"
 # All that a hook may load from outside the package, beyond what Python starts with.
 ALLOWED_IMPORTS = {
     *("__future__", "launcher", "gc", "stat", "_stat", "genericpath", "posixpath", "errno"),
-    *("_json", "fcntl", "unicodedata", "Stemmer", "zlib", "_snowball"),
+    *("_json", "fcntl", "unicodedata"),
 }
 
 
@@ -191,7 +190,7 @@ def test_hooks_load_nothing_slow(shop, client):
     for event in json.loads(shop.sandbox.hook_files[client].read_text())["hooks"]:
         payload = session.payload(event, **fields, tool_input={"command": "cat a > api/b"})
         loaded |= imports(shop.sandbox.hook_command(client, event), payload)
-    assert "_json" in loaded and ("Stemmer" if find_spec("Stemmer") else "_snowball") in loaded
+    assert "_json" in loaded and "unicodedata" in loaded
     assert (
         loaded - imports(f"{sys.executable} -I -S -c pass") - {"pathrule_hooks"} <= ALLOWED_IMPORTS
     )

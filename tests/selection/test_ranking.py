@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from pathrule_hooks.context.tasks import make_task
 from pathrule_hooks.index.fresh import open_complete
+from pathrule_hooks.index.query import make_query
 from pathrule_hooks.index.scan import Scan
+from pathrule_hooks.selection import ranking
 from pathrule_hooks.selection.block import render
 from pathrule_hooks.selection.delivered import Delivered
 from pathrule_hooks.selection.model import PROMPT, TOOL, Budget
@@ -87,9 +89,12 @@ def test_two_of_the_prompts_words_beat_one_said_four_times(in_process):
 def test_a_word_counts_once_by_its_best_stem_in_any_language(in_process, commoner, best):
     # "planes" is "plane" in English and "plan" in Spanish.
     remember(in_process, single="The plane and the plan.", twofold="The plane and the plane.")
-    remember(in_process, x=f"The {commoner} and the walnut.", y=f"The {commoner} and the tulip.")
+    remember(in_process, **dict.fromkeys("bcefghjklmnp", f"The {commoner} and the walnut."))
     in_process.know("memories/z", "Una factura se reintenta por la noche.", title="Las facturas")
-    assert in_order(block_for(in_process, "planes"))[0] == best
+    scores = {
+        name: score_of(in_process, "planes", f"memory/{name}") for name in ("single", "twofold")
+    }
+    assert max(scores, key=scores.get) == best
 
 
 def test_a_word_that_every_rule_uses_still_finds_the_one_memory(in_process):
@@ -224,3 +229,60 @@ def test_the_five_nearest_memories_go_whole_and_the_sixth_by_title(in_process):
     in_process.know("memories/z", "Text.", title="z", paths=["api/cart.py"])
     block = block_for(in_process, touched=["api/cart.py"])
     assert whole(block) == list("zabcd") and "- memory/e: " in block
+
+
+def score_of(repo, prompt, key="memory/a"):
+    index = open_complete(Scan(str(repo.root)))
+    number = index.entries_by_key([key])[key].id
+    return ranking.score(index, make_query(index, prompt), {}).get(number, 0.0)
+
+
+def test_words_that_stand_together_as_in_the_prompt_count_for_more(in_process):
+    remember(in_process, a="refund walnut coupon pebble", b="walnut refund coupon pebble")
+    assert in_order(block_for(in_process, "refund coupon")) == ["b", "a"]
+
+
+def test_words_in_one_paragraph_count_for_more_than_in_two(in_process):
+    remember(in_process, a="refund walnut\n\ncoupon pebble", b="refund walnut coupon\n\npebble")
+    assert in_order(block_for(in_process, "refund coupon")) == ["b", "a"]
+
+
+def test_an_everyday_word_counts_for_less_than_a_technical_one(in_process):
+    remember(in_process, a="file walnut", b="webhook walnut")
+    assert in_order(block_for(in_process, "file webhook")) == ["b", "a"]
+
+
+def test_the_files_name_is_searched_too(in_process):
+    in_process.know("memories/refund-approval", "BODY", title="Thirty days")
+    assert "BODY" in block_for(in_process, "who gives refund approval?")
+
+
+def test_a_slip_is_repaired_but_a_real_word_is_not(in_process):
+    in_process.know("memories/a", "Text.", title="Tracing")
+    assert score_of(in_process, "tracnig") > 0 == score_of(in_process, "trading")
+
+
+def test_triggers_change_nothing_for_a_prompt_that_resembles_none(in_process):
+    in_process.know("memories/a", "refund coupon walnut")
+    plain = score_of(in_process, "refund coupon for a user")
+    in_process.know("memories/a", "refund coupon walnut", triggers=["user saddle tulip violin"])
+    assert score_of(in_process, "refund coupon for a user") == plain
+    assert score_of(in_process, "saddle tulip") > ranking.THRESHOLD
+
+
+def test_a_score_means_the_same_in_a_workspace_ten_times_the_size(in_process):
+    scores = []
+    for size in (200, 2000):
+        repo = in_process.sandbox.repo(f"size-{size}")
+        repo.know("memories/a", "refund coupon walnut")
+        for number in range(1, size):
+            repo.know(f"memories/{number}", f"{'pebble' if number % 20 else 'refund'} saddle tulip")
+        scores.append(score_of(repo, "refund coupon"))
+    assert scores[1] == pytest.approx(scores[0], rel=0.03)
+
+
+def test_a_quoted_title_goes_whole_however_common_its_words(in_process):
+    for number in range(60):
+        in_process.know(f"memories/{number}", "Text.", title=f"Error file test{number} code")
+    in_process.know("memories/z", "BODY", title="Code file error")
+    assert "BODY" in block_for(in_process, "code file error")

@@ -71,4 +71,6 @@ FOLLOW_UP_OPENERS = frozenset("and but now then so ok okay y pero und aber а и
 def language_of(words: list[str]) -> str:
     """The Latin-script language that these folded words are in. English wins a tie."""
     distinct = set(words)
-    return max(STOPWORDS, key=lambda language: len(distinct & STOPWORDS[language]))
+    best = max(STOPWORDS, key=lambda language: len(distinct & STOPWORDS[language]))
+    # One `ls -la` does not make a page Spanish.
+    return best if len(distinct & STOPWORDS[best]) >= min(len(distinct) / 20, 8) else ENGLISH

@@ -1,4 +1,4 @@
-"""Snowball's stemmers: in C where PyStemmer is installed, and else in Python."""
+"""Snowball's other stemmers: in C where PyStemmer is installed, and else in Python."""
 
 from __future__ import annotations
 

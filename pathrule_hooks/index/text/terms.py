@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.index.text.languages import COMMON, RUSSIAN, STOPWORDS
-from pathrule_hooks.index.text.stemmers import stemmer_for
+from pathrule_hooks.index.text.english import stem_english
+from pathrule_hooks.index.text.languages import COMMON, ENGLISH, RUSSIAN, STOPWORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 _MAX_WORD = 40
-_SEPARATORS = {code: " " for code in range(128) if not (chr(code).isalnum() or chr(code) == "_")}
-_stemmers: dict[str, Callable[[str], str]] = {}
+# All of ASCII but letters, digits and the underscore.
+_SEPARATORS = dict.fromkeys([*range(48), *range(58, 65), *range(91, 95), 96, *range(123, 128)], " ")
+_stemmers: dict[str, Callable[[str], str]] = {ENGLISH: stem_english}
 
 
 def words_of(text: str) -> list[str]:
@@ -40,6 +41,8 @@ def stem(word: str, language: str) -> str:
     elif not word.isascii():
         return word
     if language not in _stemmers:
+        from pathrule_hooks.index.text.stemmers import stemmer_for
+
         _stemmers[language] = stemmer_for(language)
     return _stemmers[language](word)
 

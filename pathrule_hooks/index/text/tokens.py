@@ -17,10 +17,7 @@ _DOWNLOAD_SECONDS = 45
 _PIECE = re.compile(r"[A-Za-z\d]{20,}|[A-Z]?[a-z]+|[A-Z]+|\d{1,3}| {2,}|[^ ]", re.ASCII)
 # tiktoken's work grows with the square of an unbroken run.
 _LONGEST_COUNTED = 100_000
-_SHORT_TEXT = 20_000
-_LONGEST_TOKEN = 128
-_RUN = re.compile(rb"(?s).+?(?:(?<=[A-Za-z0-9])(?= )|\Z)")
-_LIKELY = {bytes([byte]) for byte in range(256)}
+_SHORT_TEXT = 12_000
 _FETCH = """
 import marshal, sys
 sys.path[:] = sys.argv[1:]
@@ -43,22 +40,15 @@ def count_tokens(text: str) -> int:
     return exact(text) if exact and len(text) < _LONGEST_COUNTED else estimate(text)
 
 
-def counter_for_few() -> Callable[[str], int]:
-    """For a few short texts. Their own tokens are picked out far sooner than all are loaded."""
-    known: dict[bytes, int] = {}
-    exact: list[Callable[[str], int] | None] = []
+def counter_for(texts: list[str]) -> Callable[[str], int]:
+    """For short texts and their parts, whose tokens are picked out far sooner than all are read."""
+    data = "\0".join(texts).encode("utf-8", "replace")
+    if len(data) > _SHORT_TEXT or not stamp_of(vocabulary_path()):
+        return count_tokens
+    from pathrule_hooks.index.text.token_table import tokens_within
 
-    def count(text: str) -> int:
-        pattern, ranks = _vocabulary(vocabulary_path(), stamp_of(vocabulary_path()))
-        if not ranks or len(text) > _SHORT_TEXT:
-            return count_tokens(text)
-        needed = _tokens_within(text.encode("utf-8", "replace"), ranks)
-        if not (exact and needed <= known.keys()):
-            known.update({token: ranks[token] for token in needed | _LIKELY if token in ranks})
-            exact[:] = [_counter(pattern, known)]
-        return exact[0](text) if exact[0] else estimate(text)
-
-    return count
+    found = tokens_within(data, lambda: _vocabulary(vocabulary_path()))
+    return (found and _counter(*found)) or count_tokens
 
 
 def estimate(text: str) -> int:
@@ -102,22 +92,11 @@ def fetch_vocabulary(*, offline: bool = False) -> bool:
             return False
     os.makedirs(folders.current().cache, 0o700, exist_ok=True)
     replace_file(vocabulary_path(), fetched.stdout, 0o600, durable=True)
+    counter_for([])  # so that the first edit finds its table
     return True
 
 
-def _tokens_within(data: bytes, ranks: dict[bytes, int]) -> set[bytes]:
-    """Every token that a text could be made of. None goes on past a space that follows a word."""
-    return {
-        part
-        for run in set(_RUN.findall(data))
-        for start in range(len(run))
-        for end in range(start + 1, min(len(run), start + _LONGEST_TOKEN) + 1)
-        if (part := run[start:end]) in ranks
-    }
-
-
-@lru_cache(maxsize=1)
-def _vocabulary(path: str, _stamp: int) -> tuple[str, dict[bytes, int]]:
+def _vocabulary(path: str) -> tuple[str, dict[bytes, int]]:
     try:
         with open(path, "rb") as stream:
             pattern, ranks = marshal.loads(stream.read())
@@ -127,8 +106,8 @@ def _vocabulary(path: str, _stamp: int) -> tuple[str, dict[bytes, int]]:
 
 
 @lru_cache(maxsize=1)
-def _load(path: str, stamp: int) -> Callable[[str], int] | None:
-    pattern, ranks = _vocabulary(path, stamp)
+def _load(path: str, _stamp: int) -> Callable[[str], int] | None:
+    pattern, ranks = _vocabulary(path)
     return _counter(pattern, ranks) if ranks else None
 
 

@@ -5,8 +5,6 @@ import sys
 import textwrap
 from typing import Any
 
-import yaml
-
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.braces import BraceAllowance
 from pathrule_hooks.knowledge.front_matter.syntax import (
@@ -35,8 +33,6 @@ _NOTHING = ("", "~", "null", "none")
 _MAX_FLOW_CHARACTERS = 16 * 1024
 _MAX_FLOW_MARKS = 3000
 _MAX_FLOW_DEPTH = 8
-_OPENING = (yaml.FlowSequenceStartToken, yaml.FlowMappingStartToken)
-_CLOSING = (yaml.FlowSequenceEndToken, yaml.FlowMappingEndToken)
 
 
 def as_text(field: Field) -> str:
@@ -146,7 +142,9 @@ def unquote(text: str, *, prose: bool = False, line: int = 0) -> str:
 
 def _unescaped(escape: str, line: int) -> str:
     if len(escape) < 2:
-        return str(yaml.scanner.Scanner.ESCAPE_REPLACEMENTS[escape])
+        from yaml.scanner import Scanner
+
+        return str(Scanner.ESCAPE_REPLACEMENTS[escape])
     if int(escape[1:], 16) > sys.maxunicode:
         raise Unreadable(line, f"`\\{escape}` is no character", "Put the value in single quotes.")
     return chr(int(escape[1:], 16))
@@ -206,12 +204,16 @@ def _refuse_long_flow(texts: list[str], line: int) -> None:
 
 
 def _flow_records(written: str, line: int) -> list[list[Field]]:
+    import yaml
+
+    opening = (yaml.FlowSequenceStartToken, yaml.FlowMappingStartToken)
+    closing = (yaml.FlowSequenceEndToken, yaml.FlowMappingEndToken)
     try:
         depth = 0
         for token in yaml.scan(written, yaml.BaseLoader):
             if isinstance(token, yaml.AliasToken):
                 raise Unreadable(line, "YAML aliases are not read", "Write the value out.")
-            depth += isinstance(token, _OPENING) - isinstance(token, _CLOSING)
+            depth += isinstance(token, opening) - isinstance(token, closing)
             if depth > _MAX_FLOW_DEPTH:
                 raise RecursionError
         node: Any = yaml.compose(written, yaml.BaseLoader)

@@ -45,6 +45,8 @@ class Source:
     ignored: Sequence[str] = ()
     # Files of other sources that items of this one stand in for.
     replaced: Collection[str] = ()
+    # Whether this look left some files unchecked.
+    is_partial = False
 
     def signature(self) -> str:
         """Changes whenever a file is added, removed, renamed or written."""
@@ -90,6 +92,10 @@ class Listing:
     @property
     def ignored(self) -> list[str]:
         return [path for source in self.sources for path in source.ignored]
+
+    @property
+    def is_partial(self) -> bool:
+        return any(source.is_partial for source in self.sources)
 
     @property
     def skipped(self) -> list[Skipped]:
