@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.clients.event import PROMPT, Answer, Event, common_event, text_at
+from pathrule_hooks.clients.event import PROMPT, Answer, Carrier, Event, common_event, text_at
 from pathrule_hooks.fast import json
 
 TYPE_CHECKING = False
@@ -35,6 +35,8 @@ class Client:
     output_bytes = 9500
     # Whether a prompt's context is lost when the model never answers that prompt.
     drops_unanswered = False
+    # Whether a start's context lasts. Where it does not, the first prompt carries it.
+    keeps_start = True
 
     def recognises(self, payload: Json) -> bool:
         """Whether a payload that came without `--client` bears this client's marks."""
@@ -42,6 +44,10 @@ class Client:
 
     def read_event(self, payload: Json) -> Event:
         return common_event(payload)
+
+    def carrier_for(self, event: Event, registered: Carrier) -> Carrier | None:
+        """The part that this hook really plays in the event, if any."""
+        return registered
 
     def read_call(self, event: Event) -> ToolCall:
         raise NotImplementedError
@@ -57,6 +63,10 @@ class Client:
         if specific:
             output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
         return json.dumps(output)
+
+    def bare_notice(self, text: str) -> str:
+        """What the shell prints for the person when our Python cannot start."""
+        return f'{{"systemMessage": {json.dumps(text)}}}'
 
     def shown_by(self, event: Event) -> str:
         """The text that the tool call has shown to the model."""

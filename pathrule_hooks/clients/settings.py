@@ -27,6 +27,13 @@ class Hook:
     flag: str = ""
     # More keys of its definition.
     options: Mapping[str, object] = field(default_factory=dict)
+    # The client's own name for the event, where it has one.
+    spelling: str = ""
+
+    @property
+    def key(self) -> str:
+        """What it is listed under in the settings."""
+        return self.spelling or self.event
 
 
 @dataclass(frozen=True)
@@ -99,14 +106,14 @@ def hindrance(file: SettingsFile, placed: PlacedHook, hook: Hook) -> str:
     """What, in a hook with the right command, keeps the client from running or hearing it."""
     if key := next((key for key in _HINDERING_KEYS if placed.definition.get(key)), None):
         return f"`{key}` is set, so its answer can be lost"
-    group = file.peek("hooks", hook.event)[placed.group]
+    group = file.peek("hooks", hook.key)[placed.group]
     if (matcher := group.get("matcher", "")) not in ("", "*", hook.matcher):
         return f"it runs only for `{matcher}`"
     return ""
 
 
 def by_event(hooks: list[Hook]) -> dict[str, list[Hook]]:
-    return {one.event: [hook for hook in hooks if hook.event == one.event] for one in hooks}
+    return {one.key: [hook for hook in hooks if hook.key == one.key] for one in hooks}
 
 
 def add_hooks(file: SettingsFile, hooks: list[Hook], wiring: Wiring) -> None:

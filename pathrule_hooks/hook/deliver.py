@@ -138,7 +138,9 @@ class Courier:
         selection = select(index, task, ledger.delivered(), budget)
         self._relay.prepare(index, ledger, selection)
         # A client may drop a start's text that it has seen before. A prompt's gets through.
-        if self._occasion == START and ledger.has_block(block_fingerprint(render(selection))):
+        if self._occasion == START and (
+            not self._client.keeps_start or ledger.has_block(block_fingerprint(render(selection)))
+        ):
             return "the first prompt delivers this"
         notice = ""
         if not event.agent and (event.name in _TELLING_EVENTS or not index.is_current):

@@ -51,7 +51,11 @@ def serve(
             return "PATHRULE_DISABLE is set"
         payload = {"hook_event_name": event_name} | _read_payload()
         client = client_for(client_name, payload)
-        return _answer(client, client.read_event(payload), carrier_in(list(options)), dry_run)
+        event = client.read_event(payload)
+        carrier = client.carrier_for(event, carrier_in(list(options)))
+        if carrier is None:
+            return f"{client.title} would not pass this hook's answer on"
+        return _answer(client, event, carrier, dry_run)
     except Exception as error:
         from pathrule_hooks.hook.faults import report, tell
 

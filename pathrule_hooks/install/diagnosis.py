@@ -114,7 +114,7 @@ def _hook_failure(
     client: Client, hooks: SettingsFile, expected: list[Hook], workspace: Path, is_on: bool
 ) -> str:
     name = expected[0].event
-    placed = settings.our_hooks(hooks, name)
+    placed = settings.our_hooks(hooks, expected[0].key)
     if not 0 < len(placed) <= len(expected):
         return "registered more than once" if placed else "not registered"
     command, session = placed[0].definition["command"], f"doctor-{uuid.uuid4().hex}"
@@ -133,6 +133,7 @@ def _hook_failure(
     if done is None or done.stderr.strip():
         return done.stderr.decode(errors="replace").strip().split("\n")[-1] if done else "no answer"
     is_silent = name in (events.BEFORE_COMPACT, events.STOP, events.AFTER_TOOL_BATCH)
+    is_silent |= name == events.SESSION_START and not client.keeps_start
     if is_on and not is_silent and _PROBE_RULE.encode() not in done.stdout:
         return "ran but delivered nothing"
     commands = [*map(launchers.wiring(client.name).hook_command, expected)]

@@ -24,8 +24,8 @@ _PACKAGE = Path(pathrule_hooks.__file__).parent
 # Isolated, without `site`, and with UTF-8 file names whatever the locale.
 _FLAGS = ["-I", "-S", "-X", "utf8"]
 _BROKEN = (
-    '{"systemMessage": "Pathrule cannot start, so no team knowledge is delivered. '
-    'Run install.sh or pathrule install again."}'
+    "Pathrule cannot start, so no team knowledge is delivered. "
+    "Run install.sh or pathrule install again."
 )
 
 
@@ -82,7 +82,8 @@ def _hook_command(client: str, hook: Hook) -> str:
     words = [*_arguments(snake_case(hook.event)), *hook.carrier.arguments(), "--client", client]
     # Python exits 2 for a missing script, and to a client 2 means "block".
     is_first = hook.event == SESSION_START and not hook.carrier.number
-    command = f"{shlex.join(words)} || {f'echo {shlex.quote(_BROKEN)}' if is_first else 'true'}"
+    notice = shlex.quote(client_named(client).bare_notice(_BROKEN))
+    command = f"{shlex.join(words)} || {f'echo {notice}' if is_first else 'true'}"
     if not hook.flag:
         return command
     session = f"${{{client_named(client).session_variable}:-*}}"
