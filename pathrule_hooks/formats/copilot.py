@@ -6,6 +6,9 @@ from pathrule_hooks.formats import native
 from pathrule_hooks.formats.format import Format
 from pathrule_hooks.formats.native import Instruction
 from pathrule_hooks.formats.output import Compilation, with_header
+from pathrule_hooks.knowledge.front_matter import values
+from pathrule_hooks.knowledge.front_matter.syntax import PATH_KEYS, Document
+from pathrule_hooks.knowledge.scope import expand_braces, split_outside_braces
 
 _OWN_FILES = (".github/instructions/pathrule-*.instructions.md",)
 _FILES = (
@@ -14,6 +17,7 @@ _FILES = (
     ".github/skills/*/SKILL.md",
 )
 _CODING_AGENT = ("coding-agent", "cloud-agent")
+_EVERYTHING = {"*", "**", "**/*"}
 
 
 def read(path: str, folder: str, text: str) -> Instruction:
@@ -21,11 +25,30 @@ def read(path: str, folder: str, text: str) -> Instruction:
         return native.always_on(path, folder, text)
     document = native.parse(text)
     found = native.scoped(path, folder, document, is_always=False)
+    return replace(found, withheld=native.EXCLUDED) if _is_excluded(document) else found
+
+
+def loading_globs(text: str, key: str) -> list[str] | None:
+    """The plain globs under `key` for which Copilot CLI loads a rule. None is at the start."""
+    document = native.parse(text)
+    fields = [field for field in document.fields if field.key in PATH_KEYS]
+    if _is_excluded(document) or any(field.key != key for field in fields):
+        return []
+    entries = [entry for field in fields for entry in values.as_list(field)]
+    written = [glob.strip() for entry in entries for glob in split_outside_braces(entry, ",")]
+    if any(glob.startswith(("!", "/")) for glob in written):
+        return []
+    if not fields or (written and set(written) <= _EVERYTHING):
+        return None
+    plain = [glob.removeprefix("./") for glob in written if glob and not set(glob) & set("[(")]
+    return [each for glob in plain for each in expand_braces(glob) if not each.endswith("/")]
+
+
+def _is_excluded(document: Document) -> bool:
     excluded = " ".join(
         line for f in document.fields if f.key == "excludeagent" for line in native.lines_of(f)
     )
-    is_excluded = any(agent in excluded.lower() for agent in _CODING_AGENT)
-    return replace(found, withheld=native.EXCLUDED) if is_excluded else found
+    return any(agent in excluded.lower() for agent in _CODING_AGENT)
 
 
 def compile_files(compilation: Compilation) -> dict[str, str]:

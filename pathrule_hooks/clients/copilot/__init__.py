@@ -1,0 +1,137 @@
+"""GitHub Copilot CLI."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks.clients import event as events
+from pathrule_hooks.clients.client import NO_HISTORY, RECORDED_HISTORY, Client
+from pathrule_hooks.clients.event import Answer, Carrier, Event, text_at
+from pathrule_hooks.fast import json
+from pathrule_hooks.shell.machine import usable_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
+    from pathrule_hooks.clients.calls import ToolCall
+    from pathrule_hooks.clients.history import History
+    from pathrule_hooks.clients.loading import Loader
+    from pathrule_hooks.clients.settings import Setup
+    from pathrule_hooks.clients.transcripts import Follower
+    from pathrule_hooks.fast.json import Json
+
+HOOKS_FILE = "hooks/pathrule.json"
+# What may be added to a prompt or to a tool's result, which unlike context have no cap.
+_WIDE_BYTES = 100_000
+# A payload does not name its event. Without a launcher to say, the first of these keys does.
+_EVENT_BY_KEY = {
+    "toolResult": events.AFTER_TOOL,
+    "error": events.AFTER_FAILED_TOOL,
+    "toolName": events.BEFORE_TOOL,
+    "prompt": events.PROMPT,
+    "source": events.SESSION_START,
+    "trigger": events.BEFORE_COMPACT,
+    "stopReason": events.STOP,
+}
+# A hook in Claude Code's format gets that client's names for the tools, with the same arguments.
+_OWN_NAMES = {"Read": "view", "Write": "create"}
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+
+
+class Copilot(Client):
+    name = "copilot"
+    title = "Copilot CLI"
+    session_variable = "COPILOT_AGENT_SESSION_ID"
+    hook_variables = ("COPILOT_PROJECT_DIR",)
+    keeps_start = False
+
+    def recognises(self, payload: Json) -> bool:
+        return "sessionId" in payload and isinstance(payload.get("timestamp"), int)
+
+    def read_event(self, payload: Json) -> Event:
+        # A subagent has a session id of its own, but belongs in its parent's records.
+        names = (text_at(payload, key) for key in ("parentAgentId", "sessionId", "session_id"))
+        session, agent = next(filter(None, names), ""), text_at(payload, "agentId")
+        likely = (name for key, name in _EVENT_BY_KEY.items() if key in payload)
+        event = events.common_event(payload)
+        return event.replace(
+            name=event.name or next(likely, ""),
+            session=session,
+            agent=agent,
+            transcript="" if agent else transcript_of(usable_path(session)),
+        )
+
+    def carrier_for(self, event: Event, registered: Carrier) -> Carrier | None:
+        # A picture might not survive our replacing the result that holds it.
+        is_image = text_at(event.payload.get("toolArgs"), "path").lower().endswith(_IMAGES)
+        has_text = isinstance(event.payload.get("toolResult"), dict) and not is_image
+        return Carrier(0, 1, _WIDE_BYTES) if has_text or event.name == events.PROMPT else registered
+
+    def envelope(self, event: Event, answer: Answer) -> str:
+        output = self._for_the_model(event, answer.context) if answer.context else {}
+        if answer.denial:
+            output |= {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
+        lines = [self.bare_notice(line) for line in answer.notice.split("\n") if line]
+        return "\n".join([*lines, json.dumps(output)] if output else lines)
+
+    def _for_the_model(self, event: Event, text: str) -> Json:
+        # Of all hooks' context for a prompt only the last is kept, so we add to the prompt itself.
+        if prompt := text_at(event.payload, "transformedPrompt"):
+            return {"modifiedTransformedPrompt": f"{prompt}\n\n{text}"}
+        result = event.payload.get("toolResult")
+        if isinstance(result, dict) and len(text) > self.output_bytes:
+            longer = f"{self.shown_by(event)}\n\n{text}"
+            return {"modifiedResult": {**result, "textResultForLlm": longer}}
+        return {"additionalContext": text}
+
+    def bare_notice(self, text: str) -> str:
+        return json.dumps({"type": "progress", "message": text})
+
+    def shown_by(self, event: Event) -> str:
+        return text_at(event.payload.get("toolResult"), "textResultForLlm")
+
+    def history_of(self, event: Event) -> int:
+        # A fork starts as a resume, under a new id.
+        return RECORDED_HISTORY if event.source == "resume" else NO_HISTORY
+
+    def read_call(self, event: Event) -> ToolCall:
+        from pathrule_hooks.clients.copilot.tools import read_call
+
+        return read_call(event)
+
+    def follower(self, position: Json) -> Follower | None:
+        from pathrule_hooks.clients.copilot.transcript import CopilotFollower
+
+        return CopilotFollower(position)
+
+    def loader(self, start: str, has: Container[str] = ()) -> Loader:
+        from pathrule_hooks.clients.copilot.loading import CopilotLoader
+
+        return CopilotLoader(start, has)
+
+    def setup(self) -> Setup:
+        from pathrule_hooks.clients.copilot import setup
+
+        return setup
+
+    def history(self) -> History:
+        from pathrule_hooks.clients.copilot import history
+
+        return history
+
+
+def tool_of(event: Event) -> str:
+    borrowed = text_at(event.payload, "tool_name")
+    return text_at(event.payload, "toolName") or _OWN_NAMES.get(borrowed, borrowed.lower())
+
+
+def home() -> str:
+    return os.path.expanduser(os.getenv("COPILOT_HOME") or "~/.copilot")
+
+
+def transcript_of(session: str) -> str:
+    return f"{home()}/session-state/{session}/events.jsonl"
+
+
+CLIENT = Copilot()

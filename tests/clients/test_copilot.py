@@ -1,0 +1,252 @@
+"""What the model receives from the real GitHub Copilot CLI."""
+
+import json
+import os
+import shlex
+import subprocess
+
+import pytest
+
+from tests.clients import copilot_rig as rig
+from tests.clients.drivers import COUPONS, REFUNDS, SUBTASK, Codex, copies
+from tests.clients.interactive import wait_for
+from tests.sandbox import front_matter, long_text
+
+
+class Copilot:
+    def __init__(self, programs, repo):
+        self.program = programs / "copilot"
+        self.repo = repo
+        self.home = repo.sandbox.home
+        # Without a folder to share, it unpacks 235 MB into each home.
+        self.env = {"COPILOT_PKG_CACHE_HOME": str(programs.parent / ".cache")}
+
+    def run(self, prompt, replies=(), folder="", **options):
+        options |= {"env": self.env, "client": self.program}
+        run = rig.run_copilot(self.home, self.repo.root / folder, prompt, replies, **options)
+        assert run.returncode == 0, run.stderr
+        return run
+
+    def view(self, path):
+        return rig.call("view", {"path": str(self.repo.root / path)})
+
+
+@pytest.fixture
+def copilot(programs, shop):
+    shop.pathrule("install", "--client", "copilot", "--offline")
+    return Copilot(programs, shop)
+
+
+def counts(request, *words):
+    return [copies(request, word) for word in words]
+
+
+def task(kind):
+    given = {"agent_type": kind, "name": "look", "description": "Look", "prompt": SUBTASK}
+    return rig.call("task", {**given, "mode": "sync"})
+
+
+def forbid(shop):
+    constraints = [{"forbid_text": "DROP COLUMN"}, {"forbid_command": "dropdb"}]
+    shop.know("rules/keep", "No.", title="KEEP_DATA", enforcement="strict", constraints=constraints)
+
+
+def test_one_copy_through_a_read_a_resume_and_a_compaction(copilot):
+    words = ("REFUND_MEMORY", "ROOT_RULE", "DB_RULE", "COUPON_MEMORY", "WEB_RULE")
+    read = [copilot.view("db/schema.sql"), rig.shell("cat db/schema.sql")]
+    first = copilot.run(REFUNDS, read)
+    assert [counts(request, *words) for request in first.requests] == [
+        *([1, 1, 0, 0, 0], [1, 1, 1, 0, 0], [1, 1, 1, 0, 0])
+    ]
+    resumed = copilot.run(f"{REFUNDS} {COUPONS}", read, resume=first.session_id)
+    assert counts(resumed.requests[-1], *words) == [1, 1, 1, 1, 0]
+    copilot.run("/compact", resume=first.session_id)
+    compacted = copilot.run(REFUNDS, read, resume=first.session_id)
+    assert copies(compacted.requests[0], "Mock summary")
+    assert counts(compacted.requests[0], *words[:2]) == [1, 1]
+    assert counts(compacted.requests[-1], *words) == [1, 1, 1, 0, 0]
+
+
+def test_rules_return_after_a_compaction_within_a_turn(copilot):
+    replies = [rig.shell("cat db/schema.sql"), rig.shell("true", tokens=900_000)]
+    last = copilot.run(REFUNDS, [*replies, *[rig.shell("cat db/schema.sql")] * 3]).requests[-1]
+    assert copies(last, "Mock summary")
+    assert counts(last, "ROOT_RULE", "DB_RULE") == [1, 1]
+
+
+def test_what_came_with_a_failed_call_is_sent_again_after_a_resume(copilot):
+    first = copilot.run("look around", [copilot.view("db/missing.sql")])
+    assert copies(first.requests[-1], "DB_RULE") == 1
+    resumed = copilot.run("go on", [copilot.view("db/schema.sql")], resume=first.session_id)
+    assert counts(resumed.requests[-1], "ROOT_RULE", "DB_RULE") == [1, 1]
+
+
+def test_rules_past_one_hooks_cap_arrive_whole_and_once(copilot, shop):
+    shop.configure("[budget]\nrule_tokens = 40000\n")
+    for n in range(9):
+        shop.know(f"rules/root{n}", long_text(f"Top{n}x", 90))
+        shop.know(f"rules/db{n}", long_text(f"Deep{n}x", 90), paths=["db"])
+    read = [copilot.view("db/schema.sql")]
+    run = copilot.run("look around", read)
+    tops, deeps = ([f"{word}{n}x89 " for n in range(9)] for word in ("Top", "Deep"))
+    assert counts(run.requests[0], *tops) == [1] * 9
+    assert counts(run.requests[1], *deeps, "CREATE TABLE carts") == [1] * 10
+    resumed = copilot.run("go on", read, resume=run.session_id)
+    assert counts(resumed.requests[-1], *tops, *deeps) == [1] * 18
+
+
+def test_each_subagent_gets_its_own_copy(copilot, shop):
+    shop.read_in_place().write("AGENTS.md", "AGENTS_TEXT Be brief.\n")
+    shop.write("db/AGENTS.md", "NESTED_TEXT Name every index.\n")
+    words, read = (
+        ("ROOT_RULE", "DB_RULE", "AGENTS_TEXT", "NESTED_TEXT"),
+        copilot.view("db/schema.sql"),
+    )
+    replies = [task("explore"), read, rig.say("seen"), task("general-purpose"), read]
+    requests = copilot.run("look around", [*replies, rig.say("seen"), read]).requests
+    assert counts(requests[1], *words) == [1, 0, 1, 0]
+    assert [counts(requests[at], *words) for at in (2, 5, 7)] == [[1, 1, 1, 1]] * 3
+
+
+@pytest.mark.parametrize("model", [rig.EDIT_MODEL, rig.PATCH_MODEL])
+def test_a_strict_rule_denies(copilot, shop, model):
+    forbid(shop)
+    schema = {"path": str(shop.root / "db/schema.sql"), "old_str": "INT", "new_str": "DROP COLUMN"}
+    edits = [
+        rig.call("create", {"path": str(shop.root / "db/new.sql"), "file_text": "DROP COLUMN a"}),
+        rig.call("edit", schema),
+    ]
+    if model == rig.PATCH_MODEL:
+        edits = [rig.patch("*** Add File: db/new.sql\n+DROP COLUMN a")]
+    replies = [*edits, rig.shell("touch ran; dropdb shop"), rig.shell("touch allowed")]
+    *denied, _ = rig.texts(copilot.run("tidy up", replies, model=model).requests[-1], "tool")
+    assert ["KEEP_DATA" in text for text in denied] == [True] * (len(edits) + 1)
+    assert shop.git("status", "--short", "--", ":!.pathrule") == "?? allowed\n"
+
+
+@pytest.mark.parametrize("folder", ["", "db"])
+def test_no_file_that_it_loads_is_repeated_and_none_is_missed(copilot, shop, folder):
+    shop.read_in_place()
+    always = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"]
+    plain = [*always, ".claude/CLAUDE.md", ".claude/rules/plain.md", "db/AGENTS.md", "db/GEMINI.md"]
+    for at, path in enumerate([*plain, "docs/style.md"]):
+        shop.write(path, f"FILE_{at}_ holds.\n" + "\n@docs/style.md\n" * (path == "CLAUDE.md"))
+    globs = ["**", "db/**", "*.sql", "**/*.{sql,py}", "web/**, db/*.sql", "db", "**/*.SQL"]
+    for at, glob in enumerate(globs):
+        text = front_matter(f"GLOB_{at}_ holds.", applyTo=glob)
+        shop.write(f".github/instructions/{at}.instructions.md", text)
+    shop.write(".claude/rules/db.md", front_matter("SCOPED holds.", paths=["db/**"]))
+    shop.write(".cursorrules", "CURSOR holds.\n")
+    shop.write(
+        ".github/skills/ship/SKILL.md", front_matter("Go.", name="ship", description="SHIP_IT")
+    )
+    words = [f"FILE_{at}_" for at in range(len(plain) + 1)] + ["SCOPED", "CURSOR", "SHIP_IT"]
+    # In the working folder, a rule is due before the view that makes the client load it too.
+    words += [f"GLOB_{at}_" for at in range(1 if folder else len(globs))]
+    words = [word for word in words if not (folder and word == "SCOPED")]
+    run = copilot.run("look around", [copilot.view("db/schema.sql")], folder)
+    resumed = copilot.run(
+        "go on", [rig.shell(f"cat {shop.root}/db/schema.sql")], folder, resume=run.session_id
+    )
+    for request in (run.requests[-1], resumed.requests[-1]):
+        assert [word for word in words if copies(request, word) != 1] == []
+
+
+def test_the_mcp_tools_answer(copilot):
+    read = rig.call("pathrule-pathrule_read_memory", {"name": "coupons"})
+    assert copies(copilot.run("look around", [read]).requests[-1], "COUPON_MEMORY") == 1
+
+
+def test_beside_claude_codes_hooks_and_anothers_one_copy_arrives(copilot, shop):
+    forbid(shop)
+    rig.trust(copilot.home, shop.root)
+    hooks = json.loads(shop.sandbox.hook_files["claude-code"].read_text())["hooks"]
+    other = {"type": "command", "command": """echo '{"additionalContext": "OTHER_HOOK"}'"""}
+    hooks["UserPromptSubmit"].append({"hooks": [other]})
+    shop.write(".claude/settings.json", json.dumps({"hooks": hooks}))
+    replies = [copilot.view("db/schema.sql"), rig.shell("dropdb shop")]
+    words = ("OTHER_HOOK", "REFUND_MEMORY", "ROOT_RULE", "DB_RULE", "Denied by")
+    assert counts(copilot.run(REFUNDS, replies).requests[-1], *words) == [1, 1, 1, 1, 1]
+    shop.pathrule("uninstall", "--client", "copilot")
+    # Claude Code's hooks now stand in, on tool calls alone.
+    assert counts(copilot.run(REFUNDS, replies).requests[-1], *words) == [1, 0, 1, 1, 1]
+
+
+def test_it_gets_the_same_blocks_as_codex(copilot, programs, shop):
+    codex = Codex(programs, shop)
+    blocks = codex.blocks(codex.run(REFUNDS, [codex.shell("cat db/schema.sql")]).requests[-1])
+    last = copilot.run(REFUNDS, [rig.shell("cat db/schema.sql")]).requests[-1]
+    ours = [text[text.index("<pathrule-") :] for text in rig.texts(last) if "<pathrule-" in text]
+    assert "\n".join(ours).split() == "\n".join(blocks).split()
+
+
+def test_learn_reads_its_sessions_and_asks_it_without_tools(copilot, shop):
+    first = copilot.run("add a price", [rig.say("I used a float.")])
+    copilot.run("No, never use floats for money. Always use cents.", resume=first.session_id)
+    with rig.MockChat(lambda _: rig.say("{}")) as mock:
+        env = rig.client_env(copilot.home, mock.url, copilot.env)
+        env["PATH"] += os.pathsep + str(copilot.program.parent)
+        shop.pathrule("learn", "--client", "copilot", "--model", rig.EDIT_MODEL, env=env)
+    (request,) = mock.requests
+    assert not request.get("tools")
+    assert counts(request, "never use floats", "<pathrule-") == [1, 0]
+
+
+def test_a_second_prompt_a_rewind_a_fork_and_a_notice_in_the_terminal(copilot, shop):
+    shop.know("proposed/memories/idea", "Later.", title="An idea")
+    rig.trust(copilot.home, shop.root)
+    asked = []
+
+    def script(request):
+        asked.extend([request] if request.get("tools") else [])
+        return rig.say(f"ANSWER-{len(asked)}.")
+
+    def tmux(*words):
+        command = ["tmux", "-S", shop.sandbox.folder / "tmux", *words]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+
+    def screen():
+        return tmux("capture-pane", "-p")
+
+    def enter(text, shows):
+        if text:
+            tmux("send-keys", "-l", text)
+            wait_for(lambda: text in screen().rpartition("──\n❯")[2], screen)
+        tmux("send-keys", "Enter")
+        wait_for(lambda: shows in screen(), screen)
+
+    def ask(prompt):
+        enter(prompt, f"ANSWER-{len(asked) + 1}.")
+        wait_for(lambda: "/ commands" in screen(), screen)
+        return counts(asked[-1], "ROOT_RULE", "REFUND_MEMORY", "COUPON_MEMORY")
+
+    with rig.MockChat(script) as mock:
+        env = rig.client_env(copilot.home, mock.url, copilot.env) | {"TERM": "xterm"}
+        command = ["env", "-i", "LANG=C.UTF-8", *(f"{key}={value}" for key, value in env.items())]
+        command += [str(copilot.program), "--model", rig.EDIT_MODEL]
+        tmux(
+            "-u",
+            "new-session",
+            "-d",
+            "-x",
+            "160",
+            "-y",
+            "100",
+            "-c",
+            shop.root,
+            shlex.join(command),
+        )
+        try:
+            wait_for(lambda: "/ commands" in screen(), screen)
+            assert ask(REFUNDS) == [1, 1, 0]
+            assert "1 proposal is waiting" in screen()
+            assert ask(f"{REFUNDS} {COUPONS}") == [1, 1, 1]
+            enter("/rewind", "Rewind to a previous point")
+            enter("", "Conversation only")
+            enter("", "Rewound the conversation")
+            tmux("send-keys", "C-u")
+            assert ask(f"{COUPONS} {REFUNDS}") == [1, 1, 1]
+            enter("/fork", "Forked from")
+            assert ask(f"{REFUNDS} {COUPONS}") == [1, 1, 1]
+        finally:
+            tmux("kill-server")

@@ -1,0 +1,144 @@
+"""Copilot CLI's registered hooks, given payloads of the shape that it sends."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.sandbox import long_text
+
+HOOKS = ".copilot/hooks/pathrule.json"
+
+
+@pytest.fixture
+def shop(project):
+    project.pathrule("install", "--client", "copilot", "--offline")
+    project.know("rules/cents", "ROOT_RULE")
+    constraints = [{"forbid_text": "DROP"}]
+    project.know(
+        "rules/ddl", "DB_RULE", paths=["db"], enforcement="strict", constraints=constraints
+    )
+    return project
+
+
+def send(shop, event, **fields):
+    """The last line printed, which is the answer."""
+    (group,) = json.loads((shop.sandbox.home / HOOKS).read_text())["hooks"][event]
+    payload = json.dumps({"sessionId": "one", "timestamp": 1, "cwd": str(shop.root), **fields})
+    command = ("/bin/sh", "-c", group["hooks"][0]["command"])
+    done = shop.sandbox.run(*command, cwd=shop.root, stdin=payload)
+    assert not done.stderr or not shop.sandbox.launchers.exists(), done.stderr
+    return json.loads(done.stdout.splitlines()[-1]) if done.stdout else {}
+
+
+def prompt(shop, **fields):
+    answer = send(shop, "userPromptTransformed", prompt="hi", transformedPrompt="<t> hi", **fields)
+    return answer.get("modifiedTransformedPrompt", "")
+
+
+def after(shop, tool, given):
+    result = {"resultType": "success", "textResultForLlm": "RESULT"}
+    return send(shop, "postToolUse", toolName=tool, toolArgs=given, toolResult=result)
+
+
+def test_the_first_prompt_carries_what_a_start_would_lose(shop):
+    (shop.sandbox.config / "preferences").mkdir(parents=True)
+    (shop.sandbox.config / "preferences/short.md").write_text("MY_PREFERENCE\n")
+    assert send(shop, "sessionStart", source="new") == {}
+    first = prompt(shop)
+    assert first.startswith("<t> hi\n\n<pathrule-")
+    assert "ROOT_RULE" in first and "MY_PREFERENCE" in first
+    assert prompt(shop) == ""
+    send(shop, "preCompact", trigger="auto")
+    assert "ROOT_RULE" in prompt(shop)
+
+
+def test_a_subagents_compaction_leaves_its_parent_alone(shop):
+    child = {"sessionId": "two", "agentId": "two", "parentAgentId": "one"}
+    assert "ROOT_RULE" in prompt(shop) and "ROOT_RULE" in prompt(shop, **child)
+    send(shop, "preCompact", **child)
+    assert prompt(shop) == "" and "ROOT_RULE" in prompt(shop, **child)
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("view", {"path": "db/a.sql"}),
+        ("grep", {"pattern": "x", "paths": "db"}),
+        ("rg", {"pattern": "x", "paths": ["web", "db"]}),
+        ("glob", {"pattern": "db/*.sql"}),
+        ("apply_patch", "*** Begin Patch\n*** Add File: db/a.sql\n+x\n*** End Patch\n"),
+    ],
+)
+def test_each_way_of_touching_a_path_brings_its_rule(shop, tool, given):
+    assert "DB_RULE" in after(shop, tool, given)["additionalContext"]
+
+
+@pytest.mark.parametrize("given", [None, 5, "text", [], {"path": 5, "paths": [5], "command": []}])
+def test_odd_arguments_touch_nothing(shop, given):
+    prompt(shop)
+    assert not any(after(shop, tool, given) for tool in ("view", "grep", "edit", "bash", "a-b"))
+
+
+def test_rules_past_the_cap_follow_the_tools_own_result(shop):
+    for n in range(2):
+        shop.know(f"rules/long{n}", long_text(f"Word{n}x", 70), paths=["db"])
+    text = after(shop, "view", {"path": "db/a.sql"})["modifiedResult"]["textResultForLlm"]
+    assert text.startswith("RESULT\n\n") and "Word0x69" in text and "Word1x69" in text
+
+
+def test_an_mcp_servers_edit_is_guarded(shop):
+    given = {"path": "db/a.sql", "content": "DROP"}
+    answer = send(shop, "preToolUse", toolName="files-write_file", toolArgs=given)
+    assert answer["permissionDecision"] == "deny"
+
+
+def test_a_rewritten_transcript_brings_back_what_it_lacks(shop):
+    transcript = shop.sandbox.home / ".copilot/session-state/one/events.jsonl"
+    transcript.parent.mkdir(parents=True)
+    record = {"type": "user.message", "data": {"transformedContent": prompt(shop)}}
+    transcript.write_text(json.dumps(record) + "\n")
+    send(shop, "agentStop")
+    assert prompt(shop) == ""
+    transcript.write_text('{"type": "hook.end"}\n' * 200)
+    assert "ROOT_RULE" in prompt(shop)
+
+
+def test_a_broken_installation_blocks_nothing_and_says_so(shop):
+    shutil.rmtree(shop.sandbox.launchers)
+    assert send(shop, "preToolUse", toolName="bash", toolArgs={"command": "ls"}) == {}
+    notice = send(shop, "sessionStart", source="new")
+    assert notice["type"] == "progress" and "cannot start" in notice["message"]
+
+
+def test_pathrule_hook_knows_its_payloads(shop):
+    payload = {"sessionId": "one", "timestamp": 1, "cwd": str(shop.root), "prompt": "hi"}
+    answer = json.loads(shop.pathrule("hook", stdin=json.dumps(payload)).stdout)
+    assert "ROOT_RULE" in answer["additionalContext"]
+
+
+def test_it_is_found_diagnosed_reported_on_and_removed_without_a_trace(bare):
+    folder = bare.home / "elsewhere"
+    folder.mkdir()
+    bare.env["COPILOT_HOME"] = str(folder)
+    servers = '{"mcpServers":{"other":{"command":"other"}}}'
+    (folder / "mcp-config.json").write_text(servers)
+    assert (
+        "Copilot CLI: hooks and MCP server registered"
+        in bare.pathrule("install", "--offline").stdout
+    )
+    assert "already registered" in bare.pathrule("install", "--offline").stdout
+    assert "Copilot CLI: 7 hooks and the MCP server work" in bare.pathrule("doctor").stdout
+    (folder / "settings.json").write_text('// Mine.\n{"disableAllHooks": true}')
+    assert "settings.json sets disableAllHooks" in bare.pathrule("doctor", check=False).stdout
+
+    repo = bare.repo()
+    shutil.rmtree(repo.root / ".pathrule")
+    repo.write("db/AGENTS.md", "Name every index.\n")
+    repo.write(".cursorrules", "Be brief.\n")
+    report = repo.pathrule("init").stdout
+    assert "Copilot CLI would have missed:\n  1 of 2" in report and ".cursorrules" in report
+
+    bare.pathrule("uninstall")
+    assert (folder / "mcp-config.json").read_text() == servers
+    assert not list((folder / "hooks").iterdir()) and not bare.launchers.exists()
