@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathrule_hooks.clients.client import Client
@@ -13,6 +15,8 @@ MODULES = {
     "codex": "pathrule_hooks.clients.codex",
     "copilot": "pathrule_hooks.clients.copilot",
 }
+# Claude Code sends none of these, and a host that borrows its hooks may.
+_HOST_KEYS = ("timestamp", "cursor_version", "conversation_id", "agent_action_name")
 
 
 def client_named(name: str) -> Client:
@@ -25,6 +29,14 @@ def all_clients() -> list[Client]:
 
 
 def client_for(name: str | None, payload: Json) -> Client:
+    """`name` is the client that the hook was registered for, which need not be what runs it."""
+    if not payload.keys().isdisjoint(_HOST_KEYS) or (
+        "transcript_path" not in payload and os.getenv("DEVIN_PROJECT_DIR")
+    ):
+        from pathrule_hooks.clients.hosts import host_for
+
+        if host := host_for(name, payload):
+            return host
     if name in MODULES:
         return client_named(name)
     clients = all_clients()

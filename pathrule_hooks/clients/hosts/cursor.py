@@ -1,0 +1,41 @@
+"""Cursor, which renames Claude Code's events and takes no context with a prompt."""
+
+from __future__ import annotations
+
+from pathrule_hooks.clients import event as events
+from pathrule_hooks.clients.event import Answer, Event, common_event, text_at
+from pathrule_hooks.clients.hosts.host import Host
+from pathrule_hooks.fast import json
+from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.shell.machine import usable_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.fast.json import Json
+
+
+class Cursor(Host):
+    name = "cursor"
+    title = "Cursor"
+    served = (events.SESSION_START, events.BEFORE_TOOL, events.AFTER_TOOL, events.BEFORE_COMPACT)
+
+    def read_event(self, payload: Json) -> Event:
+        listed = payload.get("workspace_roots")
+        given = listed if isinstance(listed, list) else []
+        roots = [usable_path(root) for root in given if isinstance(root, str)]
+        start = next(filter(find_root, roots), "".join(roots[:1]))
+        name = text_at(payload, "hook_event_name")
+        spelled = {
+            "hook_event_name": name[:1].upper() + name[1:],
+            "session_id": text_at(payload, "conversation_id"),
+            "cwd": text_at(payload, "cwd") or start,
+        }
+        return common_event(payload | spelled, start=start)
+
+    def envelope(self, event: Event, answer: Answer) -> str:
+        if event.name == events.BEFORE_TOOL:
+            return super().envelope(event, Answer(denial=answer.denial))
+        return json.dumps({"additional_context": answer.context}) if answer.context else ""
+
+
+HOST = Cursor()

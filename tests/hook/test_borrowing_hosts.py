@@ -1,0 +1,110 @@
+"""Other hosts run the hooks that were registered for Claude Code, with payloads of their own."""
+
+import json
+
+import pytest
+
+PROMPT, BEFORE, AFTER = "UserPromptSubmit", "PreToolUse", "PostToolUse"
+TIME = "2026-07-01T09:00:00.000Z"
+
+
+@pytest.fixture
+def shop(repo):
+    repo.know("rules/cents", "ROOT_RULE")
+    constraints = [{"forbid_text": "DROP"}, {"forbid_command": "dropdb"}]
+    repo.know("rules/keep", "No.", title="KEEP", enforcement="strict", constraints=constraints)
+    repo.know("rules/ddl", "DB_RULE", paths=["db"])
+    return repo
+
+
+def send(shop, event, payload, env=None):
+    """What all of the event's hooks print together, whatever their matchers."""
+    groups = json.loads(shop.sandbox.hook_files["claude-code"].read_text())["hooks"][event]
+    runs = [
+        shop.sandbox.run("/bin/sh", "-c", hook["command"], stdin=json.dumps(payload), env=env)
+        for group in groups
+        for hook in group["hooks"]
+    ]
+    assert not any(run.stderr for run in runs)
+    return json.loads("".join(run.stdout for run in runs) or "{}")
+
+
+def has_records(shop):
+    return (shop.sandbox.state / "sessions").exists()
+
+
+def test_cursor_gets_context_in_its_own_form_but_not_with_a_prompt(shop):
+    def cursor(event, name, **fields):
+        marks = {"conversation_id": "c", "cursor_version": "3", "workspace_roots": [str(shop.root)]}
+        return send(shop, event, {"hook_event_name": name, **marks, **fields})
+
+    assert cursor(PROMPT, "beforeSubmitPrompt", prompt="hi") == {} and not has_records(shop)
+    assert "ROOT_RULE" in cursor("SessionStart", "sessionStart")["additional_context"]
+    read = {"tool_name": "Read", "tool_input": {"file_path": "db/a.sql"}}
+    context = cursor(AFTER, "postToolUse", **read)["additional_context"]
+    assert "DB_RULE" in context and "ROOT_RULE" not in context
+    assert cursor(AFTER, "postToolUse", **read) == {}
+    cursor("PreCompact", "preCompact")
+    assert "DB_RULE" in cursor(AFTER, "postToolUse", **read)["additional_context"]
+    denial = cursor(BEFORE, "preToolUse", tool_name="Shell", tool_input={"command": "dropdb a"})
+    assert denial["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+@pytest.mark.parametrize(
+    "keys", [("sessionId", "hookEventName"), ("session_id", "hook_event_name")]
+)
+def test_vs_code_gets_context_with_tools_but_not_with_a_prompt(shop, keys):
+    def code(event, **fields):
+        marks = {"timestamp": TIME, "cwd": str(shop.root), "transcript_path": "/a/b.json"}
+        answer = send(shop, event, {keys[0]: "s", keys[1]: event, **marks, **fields})
+        return answer and answer["hookSpecificOutput"]
+
+    assert code(PROMPT, prompt="hi") == {} and not has_records(shop)
+    assert "ROOT_RULE" in code("SessionStart", source="new")["additionalContext"]
+    read = {"tool_name": "read_file", "tool_input": {"filePath": f"{shop.root}/db/a.sql"}}
+    assert "DB_RULE" in code(AFTER, **read)["additionalContext"] and code(AFTER, **read) == {}
+    for tool, given in {
+        "create_file": {"filePath": "a.sql", "content": "DROP"},
+        "replace_string_in_file": {"filePath": "a.sql", "oldString": "a", "newString": "DROP"},
+        "run_in_terminal": {"command": "dropdb a"},
+    }.items():
+        assert "KEEP" in code(BEFORE, tool_name=tool, tool_input=given)["permissionDecisionReason"]
+
+
+def test_a_host_with_one_hook_is_told_of_the_rules_that_did_not_fit(shop):
+    for n in range(4):
+        shop.know(f"rules/long{n}", f"Word{n} is long. " * 300, title=f"Long{n}", paths=["db"])
+    payload = {"conversation_id": "c", "cwd": str(shop.root), "tool_input": {"path": "db/a"}}
+    context = send(shop, AFTER, payload)["additional_context"]
+    assert len(context.encode()) < 10_000 and all(f"Long{n}" in context for n in range(4))
+
+
+def test_devin_is_only_guarded(shop):
+    env = {"DEVIN_PROJECT_DIR": str(shop.root)}
+    call = {"session_id": "d", "tool_name": "exec", "tool_input": {"command": "dropdb db/a"}}
+    assert send(shop, PROMPT, {"session_id": "d", "prompt": "hi"}, env) == {}
+    assert send(shop, AFTER, call, env) == {} and not has_records(shop)
+    answer = send(shop, BEFORE, call, env)
+    assert answer["decision"] == "block" and "KEEP" in answer["reason"]
+
+
+def test_windsurf_gets_nothing(shop):
+    payload = {"agent_action_name": "pre_user_prompt", "session_id": "w", "cwd": str(shop.root)}
+    assert send(shop, PROMPT, payload) == {} and not has_records(shop)
+
+
+def test_copilot_is_served_only_while_it_lacks_its_own_hooks(shop):
+    marks = {"timestamp": TIME, "cwd": str(shop.root), "session_id": "a"}
+    read = {**marks, "tool_name": "Read", "tool_input": {"path": "db/a.sql"}}
+    assert send(shop, PROMPT, {**marks, "prompt": "hi"}) == {} and not has_records(shop)
+    assert "DB_RULE" in send(shop, AFTER, read)["additionalContext"]
+    shop.pathrule("install", "--client", "copilot", "--offline")
+    assert send(shop, AFTER, read | {"session_id": "b"}) == {}
+
+
+@pytest.mark.parametrize("fields", [{}, {"timestamp": TIME}])
+def test_claude_code_started_from_another_hosts_shell_is_still_itself(shop, fields):
+    session = shop.session(transcript_path="/a/b.jsonl", **fields)
+    session.env = {"DEVIN_PROJECT_DIR": "/", "COPILOT_CLI": "1"}
+    session.env["CLAUDE_CODE_SESSION_ID"] = session.fields["session_id"]
+    assert "ROOT_RULE" in session.submit("hi")
