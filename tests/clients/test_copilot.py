@@ -183,7 +183,7 @@ def test_it_gets_the_same_blocks_as_codex(copilot, programs, shop):
 def test_learn_reads_its_sessions_and_asks_it_without_tools(copilot, shop):
     first = copilot.run("add a price", [rig.say("I used a float.")])
     copilot.run("No, never use floats for money. Always use cents.", resume=first.session_id)
-    with rig.MockChat(lambda _: rig.say("{}")) as mock:
+    with rig.MockChat(lambda _: rig.say('{"lessons": []}')) as mock:
         env = rig.client_env(copilot.home, mock.url, copilot.env)
         env["PATH"] += os.pathsep + str(copilot.program.parent)
         shop.pathrule("learn", "--client", "copilot", "--model", rig.EDIT_MODEL, env=env)
