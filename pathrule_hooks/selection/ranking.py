@@ -25,11 +25,11 @@ TELLING_TITLE = 3
 TRIGGERS_PER_ITEM = 32
 _LENGTH_POWER = 0.4
 _LONG_POWER = 0.2
+_SHORTEST = 2.6
 _PARAGRAPH_SHARE = 0.4
 _PAIR_DAMPING = 1.2
 # A trigger counts only for what it shares with the prompt beyond about one telling word.
 _TRIGGER_FLOOR, _TRIGGER_SHARE = 0.8, 2.2
-_TOPIC_SHARE = 0.9
 _WORTH_READING = 0.3 * THRESHOLD
 _READ_PER_KIND = 8
 _SHARE_WORTH_READING = 0.4
@@ -50,7 +50,7 @@ def score(
     if topic and max(scores.values(), default=0.0) < THRESHOLD:
         for key, entry in knowledge.entries_by_key(topic).items():
             if entry.id in scores:
-                scores[entry.id] += _TOPIC_SHARE * topic[key]
+                scores[entry.id] += topic[key]
     return scores
 
 
@@ -114,8 +114,8 @@ class Probe:
 
 def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> dict[int, float]:
     # One word alone is seldom a question. In a long prompt, chance matches pile up.
-    count = max(len(query.words), 2)
-    share = (count + 1) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
+    count = len(query.words)
+    share = max(count + 1, _SHORTEST) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
     postings = [_postings_of(knowledge, word) for word in query.words]
     scores = _sums(postings, share, lambda at: zip(at.numbers, at.weights, strict=True))
     triggers = _sums(postings, 1.0, lambda at: zip(at.triggers, at.trigger_weights, strict=True))
