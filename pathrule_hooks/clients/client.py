@@ -66,6 +66,10 @@ class Client:
         """What a context that first shows itself with this event starts with."""
         return RECORDED_HISTORY if event.source == "fork" else NO_HISTORY
 
+    def present_blocks(self, event: Event) -> list[str] | None:
+        """All that the model has of ours, as fingerprints and turn marks, if the event tells."""
+        return None
+
     def follower(self, position: Json) -> Follower | None:
         """A reader of its transcripts. Without one, a rewind goes unnoticed."""
         return None

@@ -1,7 +1,7 @@
 """What one context (a session or one of its subagents) has, and every way in which that changes.
 
 A delivery is pending once printed, answered once the model has run after it, and seen once the
-transcript shows it. It leaves by `forget`, `rewind` or `drop_unarrived`.
+transcript shows it. It leaves by `forget`, `rewind`, `keep_only` or `drop_unarrived`.
 
 The context itself can be in three passing states:
 
@@ -179,6 +179,10 @@ class Ledger:
         if lost:
             self._set(is_rewound=True)
         return lost
+
+    def keep_only(self, blocks: Collection[str]) -> int:
+        """The client says that the model has just these, beside what it loads at a start."""
+        return self._drop(lambda d: d.block != AT_START and d.block not in blocks)
 
     def drop_unarrived(self, turn: str, fully_read: Collection[str]) -> int:
         """A new turn begins. Lost is what no model ran after, or a fully read turn lacks."""

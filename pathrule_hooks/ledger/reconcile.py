@@ -29,6 +29,12 @@ _SURPRISES = (OSError, ValueError, TypeError, KeyError, AttributeError, ImportEr
 
 def reconcile(ledger: Ledger, client: Client, event: Event, store: SessionStore) -> None:
     """Apply what this event and the transcript say about the context."""
+    present = client.present_blocks(event)
+    if present is not None:
+        if present and ledger.is_new:
+            ledger.inherit(_find_deliveries(present, store), is_final=True)
+        _log(store, event, "forgotten", ledger.keep_only(set(present)))
+        return
     _log(store, event, "forgotten", _follow_compaction(ledger, event))
     if event.name == STOP or event.name in TOOL_EVENTS:
         ledger.confirm_answered([event.turn] if event.turn else None)
