@@ -84,6 +84,10 @@ class Client:
         """How it is registered, diagnosed and asked a question. Never on the hook path."""
         return None
 
+    def plugin_files(self) -> dict[str, bytes]:
+        """Whole files that it needs beside its settings, by path. Never on the hook path."""
+        return {}
+
     def history(self) -> History | None:
         """Its past sessions and its own notes, to learn from. Never on the hook path."""
         return None

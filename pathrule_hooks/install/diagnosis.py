@@ -22,7 +22,7 @@ from pathrule_hooks.hook.launch import is_disabled
 from pathrule_hooks.index.reader import index_path
 from pathrule_hooks.index.scan import Scan, full_scan
 from pathrule_hooks.index.text.tokens import has_vocabulary
-from pathrule_hooks.install import launchers
+from pathrule_hooks.install import launchers, plugins
 from pathrule_hooks.install.registration import client_titles, found_clients, installable
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import load_all
@@ -104,6 +104,7 @@ def _check_client(client: Client, is_on: bool) -> Iterator[Finding]:
             faults.append(Fault("our MCP server is not registered", fix + _REINSTALL))
         elif not _lists_tools([server["command"], *server.get("args", [])], workspace):
             faults.append(Fault("the MCP server does not answer", _REINSTALL))
+    faults += plugins.faults(client)
     for fault in faults:
         yield Finding(FAULT, f"{client.title}: {fault.cause}", fault.fix)
     if not faults:

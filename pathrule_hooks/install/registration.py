@@ -12,7 +12,7 @@ from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.locks import Lock
-from pathrule_hooks.install import launchers
+from pathrule_hooks.install import launchers, plugins
 
 
 def client_titles(conjunction: str) -> str:
@@ -45,11 +45,14 @@ def install(clients: list[Client]) -> list[str]:
             state = "registered" if hooks.is_changed or servers.is_changed else "already registered"
             report += [f"{client.title}: hooks and MCP server {state} in {setup.folder()}", *notes]
             report += [setup.AFTER_INSTALL] if setup.AFTER_INSTALL and hooks.is_changed else []
+        whole = {path: data for one in clients for path, data in plugins.to_write(one).items()}
         changed = [(file, file.encode()) for file in planned if file.is_changed]
         launchers.write()
         for file, data in changed:
             _back_up(file)
             save_user_file(file.path, data, 0o600)
+        for path, data in whole.items():
+            save_user_file(path, data, 0o644)
     return report
 
 
@@ -68,6 +71,8 @@ def uninstall(clients: list[Client]) -> list[str]:
         for file, original in planned:
             if file.is_changed:
                 _restore(file, original)
+        for plugin in [path for client in clients for path in plugins.written(client)]:
+            plugin.unlink()
         others = [
             path
             for name, setup in installable().items()

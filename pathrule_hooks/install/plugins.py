@@ -1,0 +1,42 @@
+"""Whole files of ours in a client's folder. Another file of the same name is never touched."""
+
+from pathlib import Path
+
+from pathrule_hooks.clients.client import Client
+from pathrule_hooks.clients.loading import read_bytes
+from pathrule_hooks.clients.settings import Fault
+from pathrule_hooks.errors import PathruleError
+
+# In the first line of each.
+_MARK = b"Written by `pathrule install`"
+
+
+def to_write(client: Client) -> dict[Path, bytes]:
+    """Those that are missing or out of date."""
+    files = _differing(client)
+    for path in files:
+        if path.exists() and not _is_ours(path):
+            raise PathruleError(
+                f"{path} is not ours", "Nothing was changed. Rename it and run the command again."
+            )
+    return files
+
+
+def written(client: Client) -> list[Path]:
+    return [path for path in map(Path, client.plugin_files()) if _is_ours(path)]
+
+
+def faults(client: Client) -> list[Fault]:
+    return [
+        Fault(f"{path} is missing or out of date", "Run `pathrule install`.")
+        for path in _differing(client)
+    ]
+
+
+def _differing(client: Client) -> dict[Path, bytes]:
+    files = client.plugin_files()
+    return {Path(path): data for path, data in files.items() if read_bytes(path) != data}
+
+
+def _is_ours(path: Path) -> bool:
+    return _MARK in read_bytes(str(path)).partition(b"\n")[0]
