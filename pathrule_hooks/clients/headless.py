@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
+from typing import Protocol, runtime_checkable
 
 from pathrule_hooks.clients.settings import Setup
 from pathrule_hooks.errors import PathruleError
@@ -11,15 +12,23 @@ from pathrule_hooks.errors import PathruleError
 _SECONDS = 300
 
 
+@runtime_checkable
+class _SetByVariables(Protocol):
+    """The setup of a client whose options alone cannot turn its tools off."""
+
+    def headless_variables(self) -> dict[str, str]: ...
+
+
 def ask(setup: Setup, question: str, model: str | None) -> str:
     command = [setup.PROGRAM, *setup.headless_options(), *(["--model", model] if model else [])]
+    variables = setup.headless_variables() if isinstance(setup, _SetByVariables) else {}
     # An empty folder, so that the repo's own instructions and settings play no part.
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(
             command,
             cwd=folder,
-            env={**os.environ, "PATHRULE_DISABLE": "1"},
+            env={**os.environ, **variables, "PWD": folder, "PATHRULE_DISABLE": "1"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
