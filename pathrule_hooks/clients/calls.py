@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.fast.frozen import Frozen
-from pathrule_hooks.shell.machine import Machine
+from pathrule_hooks.shell.machine import Machine, usable_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from pathrule_hooks.shell.changes import Change
     from pathrule_hooks.shell.script import Script
+
+_ADD, _UPDATE, _DELETE, _MOVE = "Add File", "Update File", "Delete File", "Move to"
 
 
 class ToolCall(Frozen):
@@ -49,6 +51,39 @@ def other_call(tool: str, given: object, cwd: str) -> ToolCall:
     from pathrule_hooks.clients.other_tools import read_call
 
     return read_call(tool, given, cwd) if isinstance(given, dict) else ToolCall(cwd)
+
+
+def read_patch(patch: str) -> list[Change]:
+    """A change for every file of an `apply_patch`. A move is a deletion and a change."""
+    from pathrule_hooks.shell.changes import Change
+
+    changes: list[Change] = []
+    sections: list[tuple[str, str, list[str]]] = []
+    for line in patch.split("\n"):
+        action = _action_in(line, sections[-1][0] if sections else "")
+        if action:
+            sections.append((action, usable_path(line.partition(": ")[2].strip()), []))
+        elif sections and not line.startswith(("@@", "***")):
+            sections[-1][2].append(line)
+    for at, (action, path, lines) in enumerate(sections):
+        is_moved = at + 1 < len(sections) and sections[at + 1][0] == _MOVE
+        old = "\n".join([line[1:] for line in lines if line[:1] != "+"])
+        new = "\n".join([line[1:] for line in lines if line[:1] != "-"])
+        if action == _DELETE or is_moved:
+            changes.append(Change(path, None, None))
+        else:
+            origin = sections[at - 1][1] if action == _MOVE else ""
+            changes.append(Change(path, None if action == _ADD else old, new, origin=origin))
+    return changes
+
+
+def _action_in(line: str, current: str) -> str:
+    # An indented header is forgiven, except inside an update, where it is a context line.
+    header = line if current in (_UPDATE, _MOVE) else line.lstrip()
+    if not header.startswith("*** "):
+        return ""
+    action = header[4:].partition(": ")[0]
+    return action if action in (_ADD, _UPDATE, _DELETE, _MOVE) else ""
 
 
 def _names_in(folder: str) -> list[str]:
