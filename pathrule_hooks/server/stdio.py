@@ -8,15 +8,21 @@ from pathrule_hooks.clients.event import SERVER_NAME
 from pathrule_hooks.knowledge.workspace import find_root
 from pathrule_hooks.server.tools import INSTRUCTIONS, TOOLS, Json
 
+# Those that open with `initialize`, and those where each request names its own.
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+STATELESS_PROTOCOLS = ("2026-07-28",)
+_META = "io.modelcontextprotocol/"
+_SERVER = {"name": SERVER_NAME, "version": __version__}
+# What is listed depends on the folder, and changes with `pathrule init`.
+_UNCACHED = {"cacheScope": "private", "ttlMs": 0}
 _PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
-_INTERNAL_ERROR = -32603
+_INTERNAL_ERROR, _UNSUPPORTED_PROTOCOL = -32603, -32022
 
 
 class _ProtocolError(Exception):
-    def __init__(self, code: int, message: str) -> None:
+    def __init__(self, code: int, message: str, **more: object) -> None:
         super().__init__(message)
-        self.code = code
+        self.answer = {"code": code, "message": message, **more}
 
 
 def serve() -> None:
@@ -40,7 +46,7 @@ def _reply(line: bytes, start: str) -> Json | None:
             "result": _result(message["method"], message.get("params"), start),
         }
     except _ProtocolError as error:
-        return {"id": identifier, "error": {"code": error.code, "message": str(error)}}
+        return {"id": identifier, "error": error.answer}
     except Exception as error:
         from pathrule_hooks.hook.faults import report
 
@@ -52,14 +58,38 @@ def _result(method: object, params: object, start: str) -> Json:
     params = params if isinstance(params, dict) else {}
     if method == "initialize":
         asked = params.get("protocolVersion")
-        return {
-            "protocolVersion": asked if asked in PROTOCOLS else PROTOCOLS[0],
-            "capabilities": {"tools": {}},
-            "serverInfo": {"name": SERVER_NAME, "version": __version__},
-            **({"instructions": INSTRUCTIONS} if find_root(start) else {}),
-        }
-    if method == "ping":
-        return {}
+        agreed = asked if asked in PROTOCOLS else PROTOCOLS[0]
+        return {"protocolVersion": agreed, "serverInfo": _SERVER, **_offer(start)}
+    if not _is_stateless(params.get("_meta")):
+        return {} if method == "ping" else _use_tools(method, params, start)
+    if method == "server/discover":
+        result = {"supportedVersions": STATELESS_PROTOCOLS, **_offer(start)}
+    else:
+        result = _use_tools(method, params, start)
+    caching = {} if method == "tools/call" else _UNCACHED
+    return {**result, **caching, "resultType": "complete", "_meta": {f"{_META}serverInfo": _SERVER}}
+
+
+def _is_stateless(meta: object) -> bool:
+    if not isinstance(meta, dict) or f"{_META}protocolVersion" not in meta:
+        return False
+    asked = meta[f"{_META}protocolVersion"]
+    if not isinstance(asked, str):
+        raise _ProtocolError(_INVALID_PARAMS, "the protocol version is not a string")
+    if asked not in STATELESS_PROTOCOLS:
+        data = {"supported": [*STATELESS_PROTOCOLS, *PROTOCOLS], "requested": asked}
+        raise _ProtocolError(_UNSUPPORTED_PROTOCOL, "unsupported protocol version", data=data)
+    if not isinstance(meta.get(f"{_META}clientCapabilities"), dict):
+        raise _ProtocolError(_INVALID_PARAMS, f"_meta lacks {_META}clientCapabilities")
+    return True
+
+
+def _offer(start: str) -> Json:
+    instructions = {"instructions": INSTRUCTIONS} if find_root(start) else {}
+    return {"capabilities": {"tools": {}}, **instructions}
+
+
+def _use_tools(method: object, params: Json, start: str) -> Json:
     if method == "tools/list":
         # With no workspace they cost tokens for nothing. They stay callable.
         return {"tools": TOOLS if find_root(start) else []}

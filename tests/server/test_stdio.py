@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 READ, CONTEXT = "pathrule_read_memory", "pathrule_get_context"
@@ -12,7 +13,11 @@ def registered_server(repo):
     return [entry["command"], *entry["args"]]
 
 
-def test_the_sdks_client_talks_to_the_registered_server(repo):
+@pytest.mark.parametrize(
+    ("mode", "revision"),
+    [("auto", "2026-07-28"), ("2026-07-28", "2026-07-28"), ("legacy", "2025-11-25")],
+)
+def test_the_sdks_client_talks_to_the_registered_server(repo, mode, revision):
     repo.know("memories/refunds", "MEMORY", title="Refund approval window")
     command, *arguments = registered_server(repo)
     server = StdioServerParameters(
@@ -20,7 +25,10 @@ def test_the_sdks_client_talks_to_the_registered_server(repo):
     )
 
     async def talk():
-        async with Client(server) as client:
+        async with Client(server, mode=mode) as client:
+            assert client.protocol_version == revision
+            # A client that names the revision asks nothing about the server.
+            assert mode == revision or CONTEXT in client.instructions
             tools = (await client.list_tools()).tools
             return tools, await client.call_tool(CONTEXT, {"user_intent": "refund approval"})
 
@@ -46,6 +54,33 @@ def test_with_no_workspace_nothing_is_listed_and_the_tools_stay_callable(bare):
     opening, listing, called = (json.loads(answer)["result"] for answer in answers)
     assert "instructions" not in opening and listing == {"tools": []}
     assert "pathrule init" in called["content"][0]["text"]
+
+
+def stateless(method, revision="2026-07-28", **meta):
+    fields = {"protocolVersion": revision, "clientCapabilities": {}, **meta}
+    spelled = {f"io.modelcontextprotocol/{key}": value for key, value in fields.items()}
+    return json.dumps({"id": 1, "method": method, "params": {"_meta": spelled}})
+
+
+def test_a_stateless_client_pays_nothing_where_there_is_no_workspace(bare):
+    lines = f"{stateless('server/discover')}\n{stateless('tools/list')}"
+    answers = bare.pathrule("mcp", stdin=lines).stdout.splitlines()
+    found, listing = (json.loads(answer)["result"] for answer in answers)
+    assert "instructions" not in found and (listing["tools"], listing["ttlMs"]) == ([], 0)
+
+
+def test_a_stateless_request_that_cannot_be_served_says_why(project):
+    lines = [
+        stateless("server/discover", "2099-01-01"),
+        stateless("tools/list", 7),
+        stateless("tools/list", clientCapabilities=None),
+        stateless("prompts/list"),
+    ]
+    answers = project.pathrule("mcp", stdin="\n".join(lines)).stdout.splitlines()
+    errors = [json.loads(answer)["error"] for answer in answers]
+    assert [error["code"] for error in errors] == [-32022, -32602, -32602, -32601]
+    assert errors[0]["data"]["requested"] == "2099-01-01"
+    assert {"2026-07-28", "2025-11-25"} <= set(errors[0]["data"]["supported"])
 
 
 def test_bad_messages_get_errors_and_the_server_goes_on(project):
