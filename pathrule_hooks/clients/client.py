@@ -58,6 +58,10 @@ class Client:
             output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
         return json.dumps(output)
 
+    def expansion(self, event: Event, start: str) -> str:
+        """What it will show the model for a command or skill in this prompt."""
+        return ""
+
     def shown_by(self, event: Event) -> str:
         """The text that the tool call has shown to the model."""
         return text_at(event.payload, "tool_response")

@@ -43,6 +43,7 @@ def make_task(
     cwd: str,
     *,
     prompt: str = "",
+    expansion: str = "",
     touched: list[str] | None = None,
     recent: Sequence[str] = (),
     loader: Loader | None = None,
@@ -56,6 +57,10 @@ def make_task(
 
         query = make_query(index, prompt)
         fresh += mentioned_paths(ends_of(prompt), root, cwd, index)
+        if expansion:
+            from pathrule_hooks.context.expansions import expanded_paths
+
+            fresh += expanded_paths(expansion, root, cwd, index)
         if index.has_packages:
             from pathrule_hooks.context.packages import named_packages
 

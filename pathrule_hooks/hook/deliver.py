@@ -114,6 +114,7 @@ class Courier:
             root,
             event.cwd,
             prompt=event.prompt,
+            expansion=self._client.expansion(event, self._start) if is_prompt else "",
             touched=self._touched,
             recent=() if event.source == "clear" else ledger.state.recent_paths,
             loader=self._client.loader(self._start) if is_prompt else None,

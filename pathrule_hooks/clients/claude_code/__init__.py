@@ -44,6 +44,13 @@ class ClaudeCode(Client):
         start = os.environ.get("CLAUDE_PROJECT_DIR", "") if is_located else ""
         return common_event(payload, text_at(payload, "prompt_id"), start)
 
+    def expansion(self, event: Event, start: str) -> str:
+        if not event.prompt.startswith("/"):
+            return ""
+        from pathrule_hooks.clients.claude_code.expansion import expansion
+
+        return expansion(event.prompt, start)
+
     def shown_by(self, event: Event) -> str:
         response = event.payload.get("tool_response")
         if not isinstance(response, dict) or "persistedOutputPath" in response:

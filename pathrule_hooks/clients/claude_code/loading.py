@@ -29,7 +29,7 @@ _MAX_RULE_DEPTH = 8
 
 class ClaudeCodeLoader(Loader):
     def at_start(self, event: Event, opened: Sequence[str]) -> Loaded:
-        home, above = _home(), upwards(self.start)[::-1]
+        home, above = config_home(), upwards(self.start)[::-1]
         skills = skills_in(f"{folder}/.claude/skills" for folder in above)
         paths = []
         if text_at(event.payload, "agent_type") not in _BARE_AGENTS or not event.agent:
@@ -80,7 +80,7 @@ class ClaudeCodeLoader(Loader):
             has_shared = is_read and not own and os.access(f"{folder}/AGENTS.md", os.F_OK)
             paths += own + [f"{folder}/AGENTS.md"] * (has_shared and self._reads_agents_files())
         homes = {f"{folder}/.claude": folder for folder in upwards(os.path.dirname(file))}
-        for home, base in (homes | {_home(): self.start}).items():
+        for home, base in (homes | {config_home(): self.start}).items():
             for rule in _rules_in([home]):
                 seen_from = segments_of(relative_to(base, file) or "")
                 is_nested = len(base) > len(self.start)
@@ -95,7 +95,7 @@ class ClaudeCodeLoader(Loader):
     def _reads_agents_files(self) -> bool:
         paths = (f"{folder}/{name}" for folder in upwards(self.start) for name in _OWN_NAMES)
         return not any(
-            os.access(path, os.F_OK) and path != f"{_home()}/CLAUDE.md" for path in paths
+            os.access(path, os.F_OK) and path != f"{config_home()}/CLAUDE.md" for path in paths
         )
 
     def _with_imports(self, paths: list[str]) -> list[LoadedFile]:
@@ -140,7 +140,7 @@ def settings_files(start: str) -> list[str]:
     """Every level of the settings, the weakest first."""
     local = dict.fromkeys([git_root(start) or start, start])
     return [
-        f"{_home()}/settings.json",
+        f"{config_home()}/settings.json",
         f"{start}/.claude/settings.json",
         *(f"{folder}/.claude/settings.local.json" for folder in local),
         "/etc/claude-code/managed-settings.json",
@@ -148,7 +148,7 @@ def settings_files(start: str) -> list[str]:
     ]
 
 
-def _home() -> str:
+def config_home() -> str:
     return os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
 
 

@@ -44,6 +44,13 @@ class Codex(Client):
         # The payload does not say whether a subagent inherits, but its transcript does.
         return RECORDED_HISTORY if event.name == SUBAGENT_START else super().history_of(event)
 
+    def expansion(self, event: Event, start: str) -> str:
+        if "$" not in event.prompt:
+            return ""
+        from pathrule_hooks.clients.codex.expansion import expansion
+
+        return expansion(event.prompt, start)
+
     def read_call(self, event: Event) -> ToolCall:
         from pathrule_hooks.clients.codex.tools import read_call
 

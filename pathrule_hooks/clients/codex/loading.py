@@ -22,7 +22,7 @@ _MARKERS = "project_root_markers"
 
 class CodexLoader(Loader):
     def at_start(self, event: Event, opened: Sequence[str]) -> Loaded:
-        home, settings = _home(), settings_for(self.start)
+        home, settings = config_home(), settings_for(self.start)
         own = [f"{home}/{name}" for name in _NAMES if read_bytes(f"{home}/{name}").strip()]
         files = [LoadedFile(os.path.realpath(path)) for path in own[:1]]
         room = settings.get(_CAP, _MAX_BYTES)
@@ -34,15 +34,22 @@ class CodexLoader(Loader):
                 size = os.path.getsize(path)
                 files.append(LoadedFile(os.path.realpath(path), room if size > room else None))
                 room -= size
-        places = [f"{folder}/{own}/skills" for folder in folders for own in (".agents", ".codex")]
-        return Loaded(files, skills_in(places))
+        return Loaded(files, skills_in(_skills_under(folders)))
+
+
+def skill_folders(start: str) -> list[str]:
+    return _skills_under(_project_folders(start, settings_for(start).get(_MARKERS, [".git"])))
+
+
+def _skills_under(folders: list[str]) -> list[str]:
+    return [f"{folder}/{own}/skills" for folder in folders for own in (".agents", ".codex")]
 
 
 def settings_for(start: str) -> Json:
     """Those that decide what is loaded. A project's count only where Codex trusts it."""
     top = git_root(start) or start
     paths = [f"{folder}/.codex/config.toml" for folder in _project_folders(start, [".git"])]
-    users, *projects = map(read_bytes, [f"{_home()}/config.toml", *paths])
+    users, *projects = map(read_bytes, [f"{config_home()}/config.toml", *paths])
     if not any(b"project_doc_" in data or _MARKERS.encode() in data for data in (users, *projects)):
         return {}
     settings = _table(users)
@@ -61,7 +68,7 @@ def fallback_names(settings: Json) -> list[str]:
     return [name for name in settings.get(_FALLBACKS, ()) if isinstance(name, str)]
 
 
-def _home() -> str:
+def config_home() -> str:
     return os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex")
 
 
