@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 MODULES = {
     "claude-code": "pathrule_hooks.clients.claude_code",
     "codex": "pathrule_hooks.clients.codex",
+    "opencode": "pathrule_hooks.clients.opencode",
 }
 
 

@@ -18,8 +18,8 @@ def user(tmp_path):
     sandbox = Sandbox(tmp_path, 'Ana María\'s (work) $HOME "a" `b` \\c')
     sandbox.env |= {name: value for name, value in os.environ.items() if _NEEDED_BY_PIP.match(name)}
     sandbox.env["PATH"] = f"{Path(sys.base_prefix, 'bin')}:{os.defpath}"
-    for folder in (".claude", ".codex"):
-        (sandbox.home / folder).mkdir()
+    for folder in (".claude", ".codex", ".config/opencode"):
+        (sandbox.home / folder).mkdir(parents=True)
     return sandbox
 
 
@@ -39,6 +39,7 @@ def source(user):
 
 def assert_hooks_work(user, source):
     shutil.rmtree(source)
+    assert (user.home / ".config/opencode/plugins/pathrule.js").exists()
     repo = user.repo()
     repo.know("memories/a", "MEMORY", title="Refund approval window")
     for client in ("claude-code", "codex"):
