@@ -78,7 +78,7 @@ def read_patch(patch: str) -> list[Change]:
 
 
 def _action_in(line: str, current: str) -> str:
-    # The tool forgives an indented header, except inside an update, where it is context.
+    # An indented header is forgiven, except inside an update, where it is a context line.
     header = line if current in (_UPDATE, _MOVE) else line.lstrip()
     if not header.startswith("*** "):
         return ""

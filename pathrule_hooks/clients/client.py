@@ -68,6 +68,10 @@ class Client:
         """What the shell prints for the person when our Python cannot start."""
         return f'{{"systemMessage": {json.dumps(text)}}}'
 
+    def expansion(self, event: Event, start: str) -> str:
+        """What it will show the model for a command or skill in this prompt."""
+        return ""
+
     def shown_by(self, event: Event) -> str:
         """The text that the tool call has shown to the model."""
         return text_at(event.payload, "tool_response")
@@ -75,6 +79,10 @@ class Client:
     def history_of(self, event: Event) -> int:
         """What a context that first shows itself with this event starts with."""
         return RECORDED_HISTORY if event.source == "fork" else NO_HISTORY
+
+    def present_blocks(self, event: Event) -> list[str] | None:
+        """All that the model has of ours, as fingerprints and turn marks, if the event tells."""
+        return None
 
     def follower(self, position: Json) -> Follower | None:
         """A reader of its transcripts. Without one, a rewind goes unnoticed."""
@@ -89,6 +97,10 @@ class Client:
     def setup(self) -> Setup | None:
         """How it is registered, diagnosed and asked a question. Never on the hook path."""
         return None
+
+    def plugin_files(self) -> dict[str, bytes]:
+        """Whole files that it needs beside its settings, by path. Never on the hook path."""
+        return {}
 
     def history(self) -> History | None:
         """Its past sessions and its own notes, to learn from. Never on the hook path."""

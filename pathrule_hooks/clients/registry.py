@@ -14,6 +14,7 @@ MODULES = {
     "claude-code": "pathrule_hooks.clients.claude_code",
     "codex": "pathrule_hooks.clients.codex",
     "copilot": "pathrule_hooks.clients.copilot",
+    "opencode": "pathrule_hooks.clients.opencode",
 }
 # Claude Code sends none of these, and a host that borrows its hooks may.
 _HOST_KEYS = ("timestamp", "cursor_version", "conversation_id", "agent_action_name")

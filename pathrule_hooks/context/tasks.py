@@ -44,6 +44,7 @@ def make_task(
     cwd: str,
     *,
     prompt: str = "",
+    expansion: str = "",
     touched: list[str] | None = None,
     recent: Sequence[str] = (),
     loader: Loader | None = None,
@@ -61,6 +62,10 @@ def make_task(
 
             is_lesson = is_correction(prompt)
         fresh += mentioned_paths(ends_of(prompt), root, cwd, index)
+        if expansion:
+            from pathrule_hooks.context.expansions import expanded_paths
+
+            fresh += expanded_paths(expansion, root, cwd, index)
         if index.has_packages:
             from pathrule_hooks.context.packages import named_packages
 

@@ -115,7 +115,9 @@ class Probe:
 def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> dict[int, float]:
     # One word alone is seldom a question. In a long prompt, chance matches pile up.
     count = len(query.words)
-    share = max(count + 1, _SHORTEST) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
+    share = (
+        max(count + 1, _SHORTEST) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
+    )
     postings = [_postings_of(knowledge, word) for word in query.words]
     scores = _sums(postings, share, lambda at: zip(at.numbers, at.weights, strict=True))
     triggers = _sums(postings, 1.0, lambda at: zip(at.triggers, at.trigger_weights, strict=True))
