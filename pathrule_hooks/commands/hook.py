@@ -1,13 +1,17 @@
 import click
 
+from pathrule_hooks.clients.event import EVENTS, Carrier
 from pathrule_hooks.clients.registry import MODULES
 from pathrule_hooks.hook.launch import serve
 
 
 @click.command("hook")
 @click.option("--client", type=click.Choice(list(MODULES)), help="Default: by the payload.")
+@click.option("--event", type=click.Choice(EVENTS), help="For a payload that does not name it.")
+@click.option("--output-bytes", type=click.IntRange(0), default=0, help="A raised output limit.")
 @click.option("--dry-run", is_flag=True, help="Leave the ledger as it is.")
-def command(client: str | None, dry_run: bool) -> None:
+def command(client: str | None, event: str | None, output_bytes: int, dry_run: bool) -> None:
     """Run a hook on the payload given on standard input."""
-    if silence := serve(client, dry_run=dry_run):
+    options = Carrier(0, 1, output_bytes).arguments()
+    if silence := serve(client, event or "", dry_run=dry_run, options=options):
         click.echo(f"pathrule: nothing to deliver: {silence}", err=True)
