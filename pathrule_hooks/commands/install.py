@@ -7,14 +7,21 @@ from pathrule_hooks import folders
 from pathrule_hooks.clients.registry import client_named
 from pathrule_hooks.commands.common import client_option
 from pathrule_hooks.index.text import tokens
-from pathrule_hooks.install import registration
+from pathrule_hooks.install import project, registration
 
 
 @click.command("install")
 @client_option(registration.installable(), "Default: every client that is found.")
 @click.option("--offline", is_flag=True, help="Download nothing. TIKTOKEN_CACHE_DIR is still read.")
-def command(names: list[str], offline: bool) -> None:
+@click.option("--project", "is_project", is_flag=True, help="Write hooks to commit, for teammates.")
+@click.option("--from", "source", metavar="GIT_URL", help="With --project: where to get Pathrule.")
+def command(names: list[str], offline: bool, is_project: bool, source: str | None) -> None:
     """Register the hooks and the MCP server with your clients."""
+    if is_project:
+        click.echo("\n".join(project.install(names, source)))
+        return
+    if source is not None:
+        raise click.UsageError("--from goes with --project.")
     clients = [client_named(name) for name in names] or registration.found_clients()
     for line in registration.install(clients):
         click.echo(line)

@@ -14,7 +14,7 @@ from pathrule_hooks import folders, json_text
 from pathrule_hooks.clients import event as events
 from pathrule_hooks.clients import settings
 from pathrule_hooks.clients.client import Client
-from pathrule_hooks.clients.registry import all_clients
+from pathrule_hooks.clients.registry import all_clients, client_named
 from pathrule_hooks.clients.settings import Fault, Hook
 from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.errors import PathruleError
@@ -22,7 +22,7 @@ from pathrule_hooks.hook.launch import is_disabled
 from pathrule_hooks.index.reader import index_path
 from pathrule_hooks.index.scan import Scan, full_scan
 from pathrule_hooks.index.text.tokens import has_vocabulary
-from pathrule_hooks.install import launchers
+from pathrule_hooks.install import launchers, project
 from pathrule_hooks.install.registration import client_titles, found_clients, installable
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import load_all
@@ -62,6 +62,8 @@ def diagnose() -> Iterator[Finding]:
             yield from _check_client(client, is_on)
         except PathruleError as error:
             yield Finding(FAULT, f"{client.title}: {error}")
+    if root:
+        yield from _check_project(root)
     yield from _check_folders()
     if root is None:
         yield Finding(NOTE, "there is no workspace here", "Run `pathrule init` in your repo.")
@@ -70,6 +72,16 @@ def diagnose() -> Iterator[Finding]:
         yield Finding(FAULT, f"knowledge files have problems, such as {problems[0]}", _CHECK)
     elif root:
         yield Finding(OK, f"the workspace {root} has no problems")
+
+
+def _check_project(root: str) -> Iterator[Finding]:
+    for name, plan in project.plans().items():
+        if not project.has_hooks(root, plan):
+            continue
+        title, faults = client_named(name).title, project.faults(root, name, plan)
+        yield from (Finding(FAULT, f"{title}: {fault.cause}", fault.fix) for fault in faults)
+        if not faults:
+            yield Finding(OK, f"{title}: the project hooks in {plan.file} are current")
 
 
 def _check_folders() -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pathrule_hooks import folders
 from pathrule_hooks.clients.client import Client
+from pathrule_hooks.clients.project_hooks import MARK
 from pathrule_hooks.clients.registry import all_clients, client_named
 from pathrule_hooks.clients.settings import LAUNCHERS, Setup
 from pathrule_hooks.clients.settings_file import SettingsFile
@@ -35,7 +36,7 @@ def found_clients() -> list[Client]:
 def install(clients: list[Client]) -> list[str]:
     """Every file is parsed before any is written. Returns what to tell the person."""
     report: list[str] = []
-    with _lock():
+    with lock():
         planned: list[SettingsFile] = []
         for client in clients:
             setup = installable()[client.name]
@@ -48,26 +49,26 @@ def install(clients: list[Client]) -> list[str]:
         changed = [(file, file.encode()) for file in planned if file.is_changed]
         launchers.write()
         for file, data in changed:
-            _back_up(file)
+            back_up(file)
             save_user_file(file.path, data, 0o600)
     return report
 
 
 def uninstall(clients: list[Client]) -> list[str]:
     report: list[str] = []
-    with _lock():
+    with lock():
         planned: list[tuple[SettingsFile, SettingsFile]] = []
         for client in clients:
             setup = installable()[client.name]
             hooks, servers = files = [SettingsFile.read(path) for path in setup.files()]
-            originals = [_original(file.path) for file in files]
+            originals = [original_of(file.path) for file in files]
             notes = setup.remove(hooks, servers, originals, launchers.wiring(client.name))
             planned += zip(files, originals, strict=True)
             if hooks.is_changed or servers.is_changed:
                 report += [f"{client.title}: hooks and MCP server removed", *notes]
         for file, original in planned:
             if file.is_changed:
-                _restore(file, original)
+                restore(file, original)
         others = [
             path
             for name, setup in installable().items()
@@ -83,9 +84,9 @@ def backups_folder() -> Path:
     return Path(folders.current().data, "backups")
 
 
-def _restore(file: SettingsFile, original: SettingsFile) -> None:
+def restore(file: SettingsFile, original: SettingsFile) -> None:
     """When only our part has changed since the install, give back the very same bytes."""
-    _back_up(file)
+    back_up(file)
     if file.plain() != original.plain() or _comments(file.encode()) != _comments(original.data):
         save_user_file(file.path, file.encode(), 0o600)
     elif original.data is not None:
@@ -98,7 +99,7 @@ def _comments(data: bytes | None) -> list[bytes]:
     return [line.partition(b"#")[2].strip() for line in (data or b"").split(b"\n") if b"#" in line]
 
 
-def _back_up(file: SettingsFile) -> None:
+def back_up(file: SettingsFile) -> None:
     backups_folder().mkdir(0o700, parents=True, exist_ok=True)
     original = _backup(file.path, "original")
     if file.data is None:
@@ -109,7 +110,7 @@ def _back_up(file: SettingsFile) -> None:
         save_user_file(original, file.data, 0o600)
 
 
-def _original(path: Path) -> SettingsFile:
+def original_of(path: Path) -> SettingsFile:
     backup = _backup(path, "original")
     return SettingsFile(path, backup.read_bytes() if backup.exists() else None)
 
@@ -119,8 +120,8 @@ def _backup(path: Path, version: str) -> Path:
 
 
 def _mentions_us(data: bytes) -> bool:
-    return f"/{LAUNCHERS}/".encode() in data
+    return f"/{LAUNCHERS}/".encode() in data or MARK.encode() in data
 
 
-def _lock() -> Lock:
+def lock() -> Lock:
     return Lock(f"{folders.current().state}/settings.lock")

@@ -96,6 +96,9 @@ class ClaudeCodeTerminal(_Conversation):
         self._send(text)
         self._wait_for_text(shows)
 
+    def shown(self):
+        return self._screen()
+
     def _is_side_request(self, body):
         return not body.get("tools")
 
@@ -198,6 +201,10 @@ class CodexServer(_Conversation):
         answer = wait_for(lambda: next((m for m in self._messages if m.get("id") == number), None))
         assert "result" in answer, answer
         return answer["result"]
+
+    def hook_runs(self):
+        """What its interface is told of each hook that ran."""
+        return [m["params"]["run"] for m in self._messages if m.get("method") == "hook/completed"]
 
     def _trust_hooks(self):
         hooks = self.call("hooks/list", cwds=[str(self._agent.repo.root)])["data"][0]["hooks"]

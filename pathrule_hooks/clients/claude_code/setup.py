@@ -6,6 +6,7 @@ from pathlib import Path
 from pathrule_hooks.clients import event, settings
 from pathrule_hooks.clients.claude_code.loading import settings_files
 from pathrule_hooks.clients.event import Carrier
+from pathrule_hooks.clients.project_hooks import ProjectPlan, without_carriers
 from pathrule_hooks.clients.settings import Fault, Hook, Wiring
 from pathrule_hooks.clients.settings_file import SettingsFile
 from pathrule_hooks.errors import PathruleError
@@ -51,6 +52,17 @@ def hooks_for(_file: SettingsFile) -> list[Hook]:
         Hook(event.BEFORE_COMPACT),
         Hook(event.STOP),
     ]
+
+
+def project_plan() -> ProjectPlan:
+    hooks = without_carriers(hooks_for(SettingsFile(files()[0], None)))
+    return ProjectPlan(
+        file=".claude/settings.json",
+        user_file="${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json",
+        # `/compact` shows the model that hook's command line. The start that follows is enough.
+        hooks=[hook for hook in hooks if hook.event != event.BEFORE_COMPACT],
+        borrower_variable="COPILOT_PROJECT_DIR",
+    )
 
 
 def folder() -> Path:

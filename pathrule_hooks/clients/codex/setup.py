@@ -10,6 +10,7 @@ from pathlib import Path
 from pathrule_hooks import __version__, json_text
 from pathrule_hooks.clients import event, settings
 from pathrule_hooks.clients.event import Carrier
+from pathrule_hooks.clients.project_hooks import ProjectPlan, without_carriers
 from pathrule_hooks.clients.settings import Fault, Hook, Wiring
 from pathrule_hooks.clients.settings_file import Settings, SettingsFile
 
@@ -38,6 +39,14 @@ def hooks_for(file: SettingsFile) -> list[Hook]:
         hooks.append(Hook(name, matcher, wide, options={_LIMIT: _WIDE_TOKENS}))
     guards = [Hook(event.BEFORE_TOOL, _TOOLS), Hook(event.BEFORE_TOOL, "^mcp__.*")]
     return [*hooks, *guards, Hook(event.BEFORE_COMPACT), Hook(event.STOP)]
+
+
+def project_plan() -> ProjectPlan:
+    return ProjectPlan(
+        file=".codex/hooks.json",
+        user_file="${CODEX_HOME:-$HOME/.codex}/hooks.json",
+        hooks=without_carriers(hooks_for(SettingsFile(files()[0], None))),
+    )
 
 
 def folder() -> Path:

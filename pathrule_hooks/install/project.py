@@ -1,0 +1,133 @@
+"""Putting hooks in a repo's own client settings, for teammates, and taking them out again."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from pathrule_hooks.clients import project_hooks
+from pathrule_hooks.clients.project_hooks import ProjectPlan, ProjectSetup
+from pathrule_hooks.clients.registry import client_named
+from pathrule_hooks.clients.settings import Fault
+from pathrule_hooks.clients.settings_file import SettingsFile
+from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.fast.atomic import save_user_file
+from pathrule_hooks.git import git
+from pathrule_hooks.install import origin, registration
+from pathrule_hooks.knowledge.kinds import HOME
+from pathrule_hooks.knowledge.workspace import (
+    find_root,
+    git_root,
+    is_inside,
+    require_in_place,
+    require_root,
+)
+
+_UNIGNORE = "Stop ignoring it, or teammates will not get the hooks."
+
+
+def plans(names: Sequence[str] = ()) -> dict[str, ProjectPlan]:
+    """By default those of every client that takes part, since teammates may use any."""
+    setups = registration.installable().items()
+    found = {name: s.project_plan() for name, s in setups if isinstance(s, ProjectSetup)}
+    if absent := [name for name in names if name not in found]:
+        raise PathruleError(
+            f"there are no project hooks for {client_named(absent[0]).title}",
+            "Each person runs `pathrule install` for it.",
+        )
+    return {name: found[name] for name in names or found}
+
+
+def install(names: Sequence[str], source: str | None) -> list[str]:
+    """Every file is parsed before any is written. Returns what to tell the person."""
+    root, chosen, report = require_root(), plans(names), []
+    with registration.lock():
+        files = {name: _read(root, name, plan) for name, plan in chosen.items()}
+        # What is committed stays, so that the file does not depend on who ran this last.
+        named = next(filter(None, map(_origin_in, files.values())), "")
+        source = named or origin.own_origin() if source is None else origin.checked(source)
+        for name, file in files.items():
+            _add(file, name, chosen[name], source)
+        for name, file in files.items():
+            if file.is_changed:
+                registration.back_up(file)
+                save_user_file(file.path, file.encode())
+            state = "written to" if file.is_changed else "already in"
+            report.append(f"{client_named(name).title}: project hooks {state} {chosen[name].file}")
+            if _is_ignored(root, file):
+                report.append(f"Git ignores {chosen[name].file}. {_UNIGNORE}")
+    if any(file.is_changed for file in files.values()):
+        report.append("Commit them.")
+    if source:
+        return [*report, f"Teammates who lack Pathrule are sent to {source}"]
+    return [*report, "To tell teammates where to get Pathrule, run this again with --from GIT_URL."]
+
+
+def uninstall(names: Sequence[str]) -> list[str]:
+    # A team that is leaving may have deleted its knowledge first.
+    root = find_root(".") or git_root(os.getcwd()) or os.getcwd()
+    chosen, report = plans(names), []
+    with registration.lock():
+        files = {name: _read(root, name, plan) for name, plan in chosen.items()}
+        for name, file in files.items():
+            original = registration.original_of(file.path)
+            project_hooks.remove(file, original)
+            if file.is_changed:
+                registration.restore(file, original)
+                with contextlib.suppress(OSError):
+                    file.path.parent.rmdir()
+                title = client_named(name).title
+                report.append(f"{title}: project hooks removed from {chosen[name].file}")
+    return report
+
+
+def has_hooks(root: str, plan: ProjectPlan) -> bool:
+    path = Path(root, plan.file)
+    is_readable = path.is_file() and is_inside(root, str(path)) and os.access(path, os.R_OK)
+    return is_readable and project_hooks.MARK.encode() in path.read_bytes()
+
+
+def faults(root: str, name: str, plan: ProjectPlan) -> list[Fault]:
+    try:
+        file = _read(root, name, plan)
+        _add(file, name, plan, _origin_in(file))
+    except PathruleError as error:
+        return [Fault(str(error), "")]
+    found = [Fault(f"git ignores {plan.file}", _UNIGNORE)] * _is_ignored(root, file)
+    if file.is_changed:
+        cause = f"the project hooks in {plan.file} were edited, or written by another version"
+        found.append(Fault(cause, "Run `pathrule install --project`, and commit the change."))
+    return found
+
+
+def _add(file: SettingsFile, name: str, plan: ProjectPlan, source: str) -> None:
+    project_hooks.add(file, name, plan, source)
+    file.has_mark = False  # a client may ignore a file that starts with a BOM
+
+
+def _read(root: str, name: str, plan: ProjectPlan) -> SettingsFile:
+    path = Path(root, plan.file)
+    require_in_place(root, str(path))
+    if path.is_symlink() or path.resolve().is_relative_to(Path(root, HOME).resolve()):
+        raise PathruleError(
+            f"{plan.file} leads to {os.path.relpath(path.resolve(), root)}",
+            "Replace the symlink with a real file or folder.",
+        )
+    if path.resolve() in [own.resolve() for own in registration.installable()[name].files()]:
+        raise PathruleError(
+            f"{path} holds your own settings, not a project's", "Run this in a project's repo."
+        )
+    return SettingsFile.read(path)
+
+
+def _origin_in(file: SettingsFile) -> str:
+    after = (file.data or b"").decode().partition(project_hooks.BEFORE_ORIGIN)[2]
+    named = after.partition(project_hooks.AFTER_ORIGIN)[0]
+    return named if origin.is_shareable(named) else ""
+
+
+def _is_ignored(root: str, file: SettingsFile) -> bool:
+    try:
+        return bool(git(root, "check-ignore", "--", str(file.path.resolve())))
+    except PathruleError:
+        return False  # git also fails when the file is not ignored
