@@ -129,7 +129,8 @@ class Courier:
         if named and not self._has_looked and scan.look_near(named):
             self._has_looked = True
             raise _Outdated
-        return task
+        # A subagent's prompt is another agent's words.
+        return task.replace(is_lesson=False) if event.agent else task
 
     def _credit(self, index: Index, root: str, ledger: Ledger) -> None:
         tokens = credit(ledger, index, self._client, self._event, self._call, self._start)
