@@ -25,7 +25,9 @@ TELLING_TITLE = 3
 TRIGGERS_PER_ITEM = 32
 _LENGTH_POWER = 0.4
 _LONG_POWER = 0.2
-_SHORTEST = 2.6
+# A follow-up with no match this good leans on the prompt before it.
+_PLAIN_MATCH = 1.25 * THRESHOLD
+_FOLLOW_UP_SHARE, _TOPIC_SHARE = 1.5, 0.8
 _PARAGRAPH_SHARE = 0.4
 _PAIR_DAMPING = 1.2
 # A trigger counts only for what it shares with the prompt beyond about one telling word.
@@ -47,10 +49,10 @@ def score(
         for number, own in _score_words(knowledge, sentence, reach).items():
             if own > scores.get(number, 0.0):
                 scores[number] = own
-    if topic and max(scores.values(), default=0.0) < THRESHOLD:
+    if topic and max(scores.values(), default=0.0) < _PLAIN_MATCH:
         for key, entry in knowledge.entries_by_key(topic).items():
             if entry.id in scores:
-                scores[entry.id] += topic[key]
+                scores[entry.id] = _FOLLOW_UP_SHARE * scores[entry.id] + _TOPIC_SHARE * topic[key]
     return scores
 
 
@@ -115,9 +117,7 @@ class Probe:
 def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> dict[int, float]:
     # One word alone is seldom a question. In a long prompt, chance matches pile up.
     count = len(query.words)
-    share = (
-        max(count + 1, _SHORTEST) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
-    )
+    share = max(count + 1, 3) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
     postings = [_postings_of(knowledge, word) for word in query.words]
     scores = _sums(postings, share, lambda at: zip(at.numbers, at.weights, strict=True))
     triggers = _sums(postings, 1.0, lambda at: zip(at.triggers, at.trigger_weights, strict=True))
