@@ -39,7 +39,7 @@ class Item:
     # For an item that is read in place: its file, from the root.
     read_from: str = ""
     is_note: bool = False
-    # Ranked on as triggers are.
+    # Ranked on as the title is.
     tags: tuple[str, ...] = ()
     # Lines that were understood in part; the item still works.
     faults: tuple[Unreadable, ...] = field(default=(), compare=False)

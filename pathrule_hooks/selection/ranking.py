@@ -26,7 +26,7 @@ TRIGGERS_PER_ITEM = 32
 _LENGTH_POWER = 0.4
 _LONG_POWER = 0.2
 # A follow-up with no match this good leans on the prompt before it.
-_PLAIN_MATCH = 1.25 * THRESHOLD
+_PLAIN_MATCH = 1.1 * THRESHOLD
 _FOLLOW_UP_SHARE, _TOPIC_SHARE = 1.5, 0.8
 _PARAGRAPH_SHARE = 0.4
 _PAIR_DAMPING = 1.2

@@ -47,14 +47,14 @@ FAULTS = [
     Fault(
         "a long prompt drowns its one telling sentence",
         "selection/ranking.py",
-        "if own > scores[number]:",
+        "if own > scores.get(number, 0.0):",
         "if False:",
-        "one_sentence_of_a_long",
+        "one_sentence_beside",
     ),
     Fault(
         "a follow-up leans on the topic despite a match",
         "selection/ranking.py",
-        "if topic and max(scores.values(), default=0.0) < THRESHOLD:",
+        "if topic and max(scores.values(), default=0.0) < _PLAIN_MATCH:",
         "if topic:",
         "only_if_nothing_matches",
     ),
@@ -67,10 +67,10 @@ FAULTS = [
     ),
     Fault(
         "worst match first",
-        "selection/shortlist.py",
+        "selection/ranking.py",
         "ranked.sort(key=scores.__getitem__, reverse=True)",
         "ranked.sort(key=scores.__getitem__)",
-        "a_rare_word",
+        "more_of_the_prompts_words",
     ),
     Fault(
         "four of a kind go whole",
@@ -89,8 +89,8 @@ FAULTS = [
     Fault(
         "farthest rule first",
         "selection/shortlist.py",
-        "key=nearness.__getitem__, reverse=True)",
-        "key=nearness.__getitem__)",
+        "ranked, key=nearness.__getitem__, reverse=True)",
+        "ranked, key=nearness.__getitem__)",
         "nearer_rules_go_first",
     ),
     Fault(
@@ -103,9 +103,9 @@ FAULTS = [
     Fault(
         "titles left out are not counted",
         "selection/shortlist.py",
-        "return chosen, len(matched) + len(rest) - len(chosen)",
-        "return chosen, 0",
-        "a_dozen_titles",
+        "len(applying) - len(shown.intersection(applying))",
+        "0",
+        "a_dozen_that_match",
     ),
     Fault(
         "a fresh path is no nearer than an old one",
