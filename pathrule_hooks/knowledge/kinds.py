@@ -31,16 +31,30 @@ class Kind(Frozen):
     approval: int = EVERY_WRITE
     # Whether it lives in the user's own folder and never in a repo.
     is_personal: bool = False
+    # Whether the user's own folder may have some beside the team's.
+    may_be_personal: bool = False
 
 
 _TABLE = (
-    Kind(RULE, "rules", "Requirements of this workspace. Follow them.", IN_SCOPE),
-    Kind(CORRECTION, "corrections", "Mistakes that were corrected before. Do not repeat them."),
+    Kind(
+        RULE,
+        "rules",
+        "Requirements of this workspace. Follow them.",
+        IN_SCOPE,
+        may_be_personal=True,
+    ),
+    Kind(
+        CORRECTION,
+        "corrections",
+        "Mistakes that were corrected before. Do not repeat them.",
+        may_be_personal=True,
+    ),
     Kind(
         MEMORY,
         "memories",
         "Background from the team. Where it conflicts with a rule, the rule wins.",
         approval=CHANGES,
+        may_be_personal=True,
     ),
     Kind(
         SKILL,
@@ -48,6 +62,7 @@ _TABLE = (
         "Procedures. When one is needed, load it by name with pathrule_read_memory.",
         BY_NAME,
         approval=CHANGES,
+        may_be_personal=True,
     ),
     Kind(PATTERN, "patterns", "Verified team patterns. They are advice, not requirements."),
     Kind(
@@ -72,12 +87,20 @@ KINDS = tuple(KIND)
 FOLDERS = {kind.name: kind.folder for kind in _TABLE}
 SHARED_KINDS = tuple(kind.name for kind in _TABLE if not kind.is_personal)
 PERSONAL_KINDS = tuple(kind.name for kind in _TABLE if kind.is_personal)
+KINDS_OF_A_USER = tuple(kind.name for kind in _TABLE if kind.is_personal or kind.may_be_personal)
 ALWAYS_APPROVED_BY_A_PERSON = tuple(kind.name for kind in _TABLE if kind.approval == EVERY_WRITE)
 
 HOME = ".pathrule"
 CONFIG = "config.toml"
 PROPOSED = "proposed"
 IMPORTS = "imports.json"
+LIBRARIES = "libraries"
+# In a library's copy: where it is from, and what was copied.
+LIBRARY_RECORD = "library.json"
+# While a copy is being replaced, the old one has this before its name.
+OUTGOING = ".outgoing-"
+# What starts the name of a personal item, if a team may have its kind too.
+PERSONAL = "personal/"
 
 
 def kind_named(word: str) -> str | None:

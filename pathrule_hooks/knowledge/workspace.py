@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.knowledge.kinds import CONFIG, FOLDERS, HOME, PROPOSED, SHARED_KINDS
+from pathrule_hooks.knowledge.kinds import CONFIG, FOLDERS, HOME, LIBRARIES, PROPOSED, SHARED_KINDS
 
 MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
 OUTSIDE = "out of the workspace"
-_ENTRIES = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in SHARED_KINDS)}
+_ENTRIES = {CONFIG, LIBRARIES, PROPOSED, *(FOLDERS[kind] for kind in SHARED_KINDS)}
 
 
 def find_root(start: str) -> str | None:
