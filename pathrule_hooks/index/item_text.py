@@ -1,7 +1,7 @@
 """How one item reads in a block. This runs when indexing, never in a hook."""
 
 from pathrule_hooks.knowledge.items import Item
-from pathrule_hooks.knowledge.kinds import RULE, SKILL
+from pathrule_hooks.knowledge.kinds import RULE, SHARED_KINDS, SKILL
 from pathrule_hooks.knowledge.text import heading_of, one_line, trim_blank_lines
 from pathrule_hooks.selection.block import escape
 
@@ -9,6 +9,8 @@ from pathrule_hooks.selection.block import escape
 _LISTED_TITLE = 160
 _LISTED_SUMMARY = 500
 _LISTED_PATHS = 120
+# A preference needs no such note, since its section says so.
+_PERSONAL = "personal: the team's come first"
 
 
 def whole_text(item: Item) -> str:
@@ -61,6 +63,7 @@ def _heading(item: Item) -> str:
 
 def _notes(item: Item, paths: str, file: str = "") -> str:
     notes = ["strict"] if item.strict else []
+    notes += [_PERSONAL] if item.is_personal and item.kind in SHARED_KINDS else []
     is_implied = _goes_by_its_file(item) and paths == item.read_from.rpartition("/")[0]
     notes += [f"paths: {paths}"] if paths not in ("", "/") and not is_implied else []
     notes += [f"file: {file}"] if file else []

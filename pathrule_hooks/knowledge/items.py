@@ -41,6 +41,9 @@ class Item:
     is_note: bool = False
     # Ranked on as triggers are.
     tags: tuple[str, ...] = ()
+    # As its `KnowledgeFile` says. They tell where the text is kept, and are no part of it.
+    library: str = field(default="", compare=False)
+    is_personal: bool = field(default=False, compare=False)
     # Lines that were understood in part; the item still works.
     faults: tuple[Unreadable, ...] = field(default=(), compare=False)
 
@@ -98,7 +101,13 @@ def withheld(file: KnowledgeFile, root: str | None, error: Exception) -> Problem
 
 def read_item(file: KnowledgeFile) -> Item:
     name = os.fsencode(file.name).decode(errors="replace")
-    return parse_item(file.kind, one_line(name), read_text(file.path).text, file.path)
+    item = parse_item(file.kind, one_line(name), read_text(file.path).text, file.path)
+    is_kept_elsewhere = file.library or file.is_personal
+    return (
+        replace(item, library=file.library, is_personal=file.is_personal)
+        if is_kept_elsewhere
+        else item
+    )
 
 
 def parse_item(kind: str, name: str, text: str, file: str = "") -> Item:

@@ -1,4 +1,4 @@
-"""Folders with a sub-folder for each kind: `.pathrule/`, the user's own, and their `proposed/`."""
+"""Folders with a sub-folder for each kind: `.pathrule/`, its libraries, and the user's own."""
 
 from __future__ import annotations
 
@@ -15,17 +15,31 @@ from pathrule_hooks.knowledge.kinds import (
     IMPORTS,
     IN_SCOPE,
     KIND,
+    KINDS_OF_A_USER,
+    LIBRARIES,
+    LIBRARY_RECORD,
+    OUTGOING,
+    PERSONAL,
     PERSONAL_KINDS,
     PROPOSED,
     SHARED_KINDS,
     SKILL,
 )
-from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Listing, Skipped, Source, Watched
+from pathrule_hooks.knowledge.sources.source import (
+    KnowledgeFile,
+    Listing,
+    Skipped,
+    Source,
+    Watched,
+    named_apart,
+)
 from pathrule_hooks.knowledge.stamps import is_settled, plain_stamp, plain_stamps, stamp_of
 from pathrule_hooks.knowledge.workspace import MARKDOWN, OUTSIDE, astray
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from pathrule_hooks.knowledge.items import Item
 
 MAX_FILES = 50_000
@@ -38,11 +52,11 @@ def workspace_home(root: str | None) -> Home:
 
 
 def personal_home(_root: str | None) -> Home:
-    return Home(folders.current().config, PERSONAL_KINDS, None)
+    return _Personal(folders.current().config, KINDS_OF_A_USER, None)
 
 
 def own_files(root: str | None) -> Listing:
-    """The knowledge that we may write to."""
+    """The knowledge in our own folders. All but a library's may be written to."""
     return Listing(root, [workspace_home(root), personal_home(root)])
 
 
@@ -52,7 +66,16 @@ def proposed_files(root: str | None) -> Listing:
     return Listing(root, [shared, personal])
 
 
+def library_copies(folder: str) -> dict[str, str]:
+    """By name, each copy in `libraries/`. An old one stands in until its successor is in place."""
+    names = sorted(os.listdir(folder))
+    old = {n.removeprefix(OUTGOING): f"{folder}/{n}" for n in names if n.startswith(OUTGOING)}
+    return old | {name: f"{folder}/{name}" for name in names if name[0] != "."}
+
+
 class Home(Source):
+    _has_libraries = True
+
     def __init__(self, folder: str | None, kinds: tuple[str, ...], boundary: str | None) -> None:
         """Symlinks may not leave `boundary`."""
         self.skipped: list[Skipped] = []
@@ -62,6 +85,8 @@ class Home(Source):
         self._boundary = boundary
         # Kind, the kind's folder, the folder listed, and a stamp for each file name in it.
         self._listings: list[tuple[str, str, str, dict[str, int]]] = []
+        # By a kind's folder, the library that it is in.
+        self._libraries: dict[str, str] = {}
         self._visited: set[tuple[int, int]] = set()
         self._count = 0
         # Each folder that was listed, as it was just before.
@@ -79,16 +104,17 @@ class Home(Source):
         return "\n".join(parts)
 
     def files(self) -> list[KnowledgeFile]:
-        by_stem: dict[tuple[str, str], list[KnowledgeFile]] = {}
-        for kind, top, folder, stamps in self._listings:
-            for file_name, stamp in stamps.items():
-                path = f"{folder}/{file_name}"
-                name = path[len(top) + 1 :].rpartition(".")[0]
-                if kind == SKILL and name.lower().endswith("/skill"):
-                    name = name[: -len("/skill")]
-                namesakes = by_stem.setdefault((kind, name.rpartition("/")[2].lower()), [])
-                namesakes.append(KnowledgeFile(self, kind, name, path, stamp))
-        return [file for namesakes in by_stem.values() for file in _named_apart(namesakes)]
+        if not self._libraries:
+            return [file for namesakes in self._namesakes() for file in named_apart(namesakes)]
+        from pathrule_hooks.knowledge.sources.libraries import in_force
+
+        return [file for namesakes in self._namesakes() for file in in_force(namesakes)]
+
+    def replacements(self) -> dict[str, str]:
+        """For the path of each library's file that does not count, that of the one that does."""
+        from pathrule_hooks.knowledge.sources.libraries import replacements
+
+        return {old: new for some in self._namesakes() for old, new in replacements(some).items()}
 
     def watched(self) -> list[Watched]:
         """All that has to change for the signature to. Empty if stamps alone cannot tell."""
@@ -114,6 +140,20 @@ class Home(Source):
 
         return read_item(file)
 
+    def _namesakes(self) -> list[list[KnowledgeFile]]:
+        """The files of each kind and stem, named with their sub-folders."""
+        by_stem: dict[tuple[str, str], list[KnowledgeFile]] = {}
+        for kind, top, folder, stamps in self._listings:
+            library = self._libraries.get(top, "")
+            for file_name, stamp in stamps.items():
+                path = f"{folder}/{file_name}"
+                name = path[len(top) + 1 :].rpartition(".")[0]
+                if kind == SKILL and name.lower().endswith("/skill"):
+                    name = name[: -len("/skill")]
+                namesakes = by_stem.setdefault((kind, name.rpartition("/")[2].lower()), [])
+                namesakes.append(KnowledgeFile(self, kind, name, path, stamp, library))
+        return list(by_stem.values())
+
     def _visit_home(self, home: str, kinds: tuple[str, ...]) -> None:
         try:
             self._folders[home] = os.stat(home)
@@ -121,10 +161,12 @@ class Home(Source):
         except OSError:
             return
         kind_in = {FOLDERS[kind]: kind for kind in kinds}
-        tops = []
+        tops: list[tuple[str, str]] = []
         for name in names:
             path, word = f"{home}/{name}", name.lower()
-            if word != CONFIG and word not in kind_in:
+            if name == LIBRARIES and self._has_libraries:
+                tops += self._tops_of_libraries(path, kind_in)
+            elif word != CONFIG and word not in kind_in:
                 if self._boundary and name[0] != "." and word not in _EXPECTED:
                     self.ignored.append(path)
             elif self._skips_link(path):
@@ -132,18 +174,46 @@ class Home(Source):
             elif word == CONFIG:
                 self.configs.append(path)
             else:
-                tops.append((kinds.index(kind_in[word]), path))
+                tops.append((kind_in[word], path))
         # In order of authority, so that no other kind can crowd out the rules.
-        for position, top in sorted(tops):
+        tops.sort(key=lambda top: (kinds.index(top[0]), top[1] in self._libraries))
+        for kind, top in tops:
             waiting = [top]
             while waiting:
                 folder = waiting.pop()
                 try:
-                    inner = self._visit(kinds[position], top, folder)
+                    inner = self._visit(kind, top, folder)
                 except OSError as error:
-                    self.skipped.append(Skipped(folder, f"cannot be listed ({error.strerror})"))
+                    self._note_unlisted(folder, error)
                 else:
                     waiting += [f"{folder}/{name}" for name in reversed(inner)]
+
+    def _tops_of_libraries(self, folder: str, kind_in: dict[str, str]) -> list[tuple[str, str]]:
+        """Each kind's folder in each library. A library has no config."""
+        tops = []
+        for library, copy in self._looked_into(folder, library_copies).items():
+            for name, path in self._looked_into(copy, _entries_of).items():
+                if name.lower() in kind_in and not self._skips_link(path):
+                    self._libraries[path] = library
+                    tops.append((kind_in[name.lower()], path))
+                elif name[0] != "." and name != LIBRARY_RECORD:
+                    self.ignored.append(path)
+        return tops
+
+    def _looked_into(self, folder: str, look: Callable[[str], dict[str, str]]) -> dict[str, str]:
+        if self._skips_link(folder):
+            return {}
+        try:
+            self._folders[folder] = os.stat(folder)
+            return look(folder)
+        except NotADirectoryError:
+            self.ignored.append(folder)
+        except OSError as error:
+            self._note_unlisted(folder, error)
+        return {}
+
+    def _note_unlisted(self, folder: str, error: OSError) -> None:
+        self.skipped.append(Skipped(folder, f"cannot be listed ({error.strerror})"))
 
     def _visit(self, kind: str, top: str, folder: str) -> list[str]:
         """Note a folder's files, and return its sub-folders."""
@@ -214,8 +284,20 @@ class Home(Source):
         return f" that leads {where}. Remove the link" if where else ""
 
 
+class _Personal(Home):
+    _has_libraries = False
+
+    def files(self) -> list[KnowledgeFile]:
+        return [
+            file.replace(name=PERSONAL * (file.kind in SHARED_KINDS) + file.name, is_personal=True)
+            for file in super().files()
+        ]
+
+
 class _Proposals(Home):
     """Deciding on a proposal deletes it, so none is ever reached through a symlink."""
+
+    _has_libraries = False
 
     def _visit_home(self, home: str, kinds: tuple[str, ...]) -> None:
         if not self._skips_link(home):
@@ -225,13 +307,5 @@ class _Proposals(Home):
         return ", and proposals are never read through one. Remove the link"
 
 
-def _named_apart(namesakes: list[KnowledgeFile]) -> list[KnowledgeFile]:
-    """Only where stems clash within a kind does the sub-folder join the name."""
-    if len(namesakes) == 1:
-        file = namesakes[0]
-        return [file.replace(name=file.name.rpartition("/")[2])] if "/" in file.name else namesakes
-    named: dict[str, KnowledgeFile] = {}
-    for file in sorted(namesakes, key=lambda file: (len(file.path), file.path)):
-        name = f"{file.name}.{os.path.basename(file.path)}" if file.name in named else file.name
-        named[name] = file.replace(name=name)
-    return list(named.values())
+def _entries_of(folder: str) -> dict[str, str]:
+    return {name: f"{folder}/{name}" for name in sorted(os.listdir(folder))}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
+from pathrule_hooks.knowledge.kinds import PERSONAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ class KnowledgeFile(Frozen):
     path: str
     # Changes whenever the item might read differently.
     stamp: int
+    # The library that it was copied from.
+    library: str = ""
+    # Whether it is in the user's own folder.
+    is_personal: bool = False
 
 
 class Skipped(Frozen):
@@ -115,4 +120,25 @@ class Listing:
     def files(self) -> list[KnowledgeFile]:
         replaced = {path for source in self.sources for path in source.replaced}
         found = [f for source in self.sources for f in source.files() if f.path not in replaced]
-        return sorted(found, key=lambda file: file.path)
+        return sorted(_with_personal_apart(found), key=lambda file: file.path)
+
+
+def named_apart(namesakes: list[KnowledgeFile]) -> list[KnowledgeFile]:
+    """Only where stems clash within a kind does the sub-folder join the name."""
+    if len(namesakes) == 1:
+        file = namesakes[0]
+        return [file.replace(name=file.name.rpartition("/")[2])] if "/" in file.name else namesakes
+    named: dict[str, KnowledgeFile] = {}
+    for file in sorted(namesakes, key=lambda file: (len(file.path), file.path)):
+        name = f"{file.name}.{file.path.rpartition('/')[2]}" if file.name in named else file.name
+        named[name] = file.replace(name=name)
+    return list(named.values())
+
+
+def _with_personal_apart(files: list[KnowledgeFile]) -> list[KnowledgeFile]:
+    """A team may have a sub-folder called `personal`, and its names stay as they are."""
+    alike = {(f.kind, f.name) for f in files if f.name.startswith(PERSONAL) and not f.is_personal}
+    return [
+        f.replace(name=PERSONAL + f.name) if f.is_personal and (f.kind, f.name) in alike else f
+        for f in files
+    ]
