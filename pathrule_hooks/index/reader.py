@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pathrule_hooks.selection.model import Members
     from pathrule_hooks.selection.sections import Section
 
-FORMAT = f"5/{__version__}"
+FORMAT = f"6/{__version__}"
 IndexDamaged = Damaged
 
 
@@ -73,6 +73,7 @@ class Index(Knowledge):
         self._kinds: bytes = facts["kinds"]
         self._origins: bytes = facts["origins"]
         self.ranks = memoryview(facts["ranks"]).cast("I")
+        self.personal = facts["personal"]
         self.twins = memoryview(facts["twins"]).cast("I")
         # False while a build that is taking long has not caught up with the files.
         self.is_current = True

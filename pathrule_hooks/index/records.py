@@ -28,6 +28,7 @@ class Outline(NamedTuple):
     key: str
     title: str
     rank: tuple[bool, int, bool]
+    is_personal: bool
     patterns: tuple[tuple[Segments, ...], tuple[Segments, ...]]
     tokens: int
     size: int
@@ -80,6 +81,7 @@ def make_record(item: Item, count_tokens: Callable[[str], int]) -> Record:
         title=item.title,
         # A rule that takes several events would keep its equals waiting through all of them.
         rank=(not item.strict, PRIORITIES.index(item.priority), tokens > RULE_TOKENS),
+        is_personal=item.is_personal,
         patterns=patterns,
         tokens=tokens,
         size=size,

@@ -70,6 +70,7 @@ def facts_of(outlines: dict[int, Outline]) -> dict[str, Any]:
         "origins": bytes(origins),
         "ranks": ranks.tobytes(),
         "twins": twins.tobytes(),
+        "personal": frozenset(number for number, o in outlines.items() if o.is_personal),
         "rule_size": sum(rule.size for rule in rules),
         "has_packages": any(rule.patterns[0] != ((),) for rule in rules),
         "languages": sorted({outline.language for outline in outlines.values()} or {ENGLISH}),

@@ -199,6 +199,7 @@ class Layout:
 
     def finish(self, order: list[Entry], more_rules: int, more_titles: int) -> AgentIR:
         placed = [entry for entry in order if entry.key in self._packer.slots]
+        placed.sort(key=lambda entry: entry.id in self._knowledge.personal)
         parts = [self._part(entry) for entry in placed] + self._pointers + self.withdrawals
         counts_rules = self.count_rules(more_rules if parts else 0)
         cost = framing_cost(block.more_titles(more_titles))

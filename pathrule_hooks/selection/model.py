@@ -164,6 +164,8 @@ class Knowledge:
     ranks: Sequence[int]
     # By id, a number that items share if they are of one kind and have the same body.
     twins: Sequence[int]
+    # The ids of the user's own items, which go after the team's.
+    personal: frozenset[int] = frozenset()
 
     def kind_of(self, number: int) -> str:
         raise NotImplementedError

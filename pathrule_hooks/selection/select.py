@@ -77,7 +77,9 @@ class _Selection:
 
         asked = {entry.id: self.task.query for entry in shortlist.relevant if entry.kind != RULE}
         filling = Filling(self.layout, self.budget, rules, others, self.unweighed_rules, asked)
-        leading = [rule for rule in rules if shortlist.goes_first(rule)]
+        leading = [
+            r for r in rules if shortlist.goes_first(r) and r.id not in self.knowledge.personal
+        ]
         filling.fill(preferences, leading, is_start=self.task.occasion == START)
         self.layout = filling.layout
         held_back = {**self.layout.held_back, **self._held_back(covering + deserving)}

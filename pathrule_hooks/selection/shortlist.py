@@ -52,7 +52,7 @@ class Shortlist:
         self.matches = self._best_matches()
         # Past the threshold, best first.
         self.relevant = self._past_threshold()
-        self.rules = self._covering_rules()
+        self.rules = sorted(self._covering_rules(), key=knowledge.personal.__contains__)
         self.close = self._close_items()
         self.preferences = self.fetch(
             self._by_rank(

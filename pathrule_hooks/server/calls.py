@@ -36,6 +36,9 @@ class Caller:
     def scan(self, root: str) -> Scan:
         return Scan(root)
 
+    def open_index(self, scan: Scan) -> Index:
+        return open_complete(scan)
+
     def call(self, name: str, arguments: Json) -> tuple[str, bool]:
         """The answer, and whether it is an error."""
         try:
@@ -62,6 +65,11 @@ class RemoteCaller(Caller):
     def scan(self, root: str) -> Scan:
         return self._scan()
 
+    def open_index(self, scan: Scan) -> Index:
+        index = open_complete(scan)
+        index.hide(index.personal)
+        return index
+
 
 def _read(caller: Caller, arguments: Json) -> str:
     name = _text(arguments, "name") or _text(arguments, "id") or _text(arguments, "memory_id")
@@ -77,7 +85,7 @@ def _read(caller: Caller, arguments: Json) -> str:
             usage.record(root, [(entry.key, usage.READ, entry.tokens)])
         return text
 
-    parts = answers.in_parts(with_index(caller.scan(root), open_complete, read))
+    parts = answers.in_parts(with_index(caller.scan(root), caller.open_index, read))
     if number not in map(str, range(1, len(parts) + 1)):
         raise PathruleError(f"there is no part {number[:20]}", f"Pass 1 to {len(parts)}.")
     if len(parts) == 1:
@@ -91,7 +99,7 @@ def _context(caller: Caller, arguments: Json) -> str:
     intent = _text(arguments, "user_intent")
     selection = with_index(
         caller.scan(where.root),
-        open_complete,
+        caller.open_index,
         lambda index: answers.requested_context(index, where, intent),
     )
     usage.record(where.root, [(part.key, part.form, part.tokens) for part in selection.parts])
