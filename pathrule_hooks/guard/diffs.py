@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.git import git, git_fields
-from pathrule_hooks.guard.gaps import Gap, may_be_strict, may_constrain, words_of
+from pathrule_hooks.guard.gaps import Gap, holds_team_rules, may_be_strict, may_constrain, words_of
 from pathrule_hooks.guard.loading import from_index
 from pathrule_hooks.guard.misplaced import misplaced_rules
 from pathrule_hooks.guard.violations import Earlier, Subject, judge
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.knowledge.guarded import GuardedRule
-from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, RULE
+from pathrule_hooks.knowledge.kinds import HOME
 from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.scope import segments_of
+from pathrule_hooks.knowledge.sources.homes import workspace_home
 
 _SECONDS = 15.0
 # Each of these overrides a setting that could hide a change.
@@ -49,6 +50,8 @@ def check_diff(index: Index, root: str, ref: str | None) -> list[Problem]:
         for path in diffs[0]
         if all(path in diff for diff in diffs) and not path.startswith(f"{HOME}/")
     }
+    # A gate gives everyone the same answer, so nobody's own rules count.
+    index.hide(index.personal)
     book = from_index(index, root)
     verdict = judge(book.rules, _subjects(root, changed, book.rules, is_staged=not ref), _SECONDS)
     problems = [
@@ -57,7 +60,8 @@ def check_diff(index: Index, root: str, ref: str | None) -> list[Problem]:
     ]
     # A gate that passes because it could not look is worse than one that fails.
     unchecked = [Problem(HOME, 0, text, True) for text in verdict.unchecked]
-    unapplied = [*book.gaps, *misplaced_rules(root), *([] if ref else _unstaged_rules(root))]
+    unapplied = [gap for gap in book.gaps if holds_team_rules(gap.file)]
+    unapplied += [*misplaced_rules(root), *([] if ref else _unstaged_rules(root))]
     gaps = [Problem(gap.file, gap.line, gap.message, True) for gap in unapplied]
     return sorted(problems) + unchecked + gaps
 
@@ -68,16 +72,25 @@ def _unstaged_rules(root: str) -> list[Gap]:
     for field in git_fields(root, "ls-files", "-z", "--stage", "--", HOME):
         details, _, path = field.partition("\t")
         mode, blob, _ = details.split()
-        if mode in _FILE_MODES and path.lower().startswith(f"{HOME}/{FOLDERS[RULE]}/"):
+        if mode in _FILE_MODES and holds_team_rules(path):
             blobs[path] = blob
     texts = _texts(root, sorted(set(blobs.values())))
     cause = "what is staged differs from the working tree. Stage the change, or undo it."
+    strict = [
+        path
+        for path, blob in blobs.items()
+        if may_constrain(words := words_of(texts[blob].encode())) and may_be_strict(words)
+    ]
+    # What replaces a library's strict rule may switch it off.
+    replacing = [
+        new.removeprefix(f"{root}/")
+        for old, new in workspace_home(root).replacements().items()
+        if old.removeprefix(f"{root}/") in strict
+    ]
     return [
         Gap(path, 0, cause)
-        for path, blob in blobs.items()
-        if may_constrain(words := words_of(texts[blob].encode()))
-        and may_be_strict(words)
-        and texts[blob] != _on_disk(Path(root, path))
+        for path in dict.fromkeys(strict + replacing)
+        if texts.get(blobs.get(path, "")) != _on_disk(Path(root, path))
     ]
 
 

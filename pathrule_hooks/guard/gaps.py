@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from pathrule_hooks import folders
 from pathrule_hooks.fast.frozen import Frozen
-from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, RULE
+from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, LIBRARIES, RULE
 
-_RULES = f"{HOME}/{FOLDERS[RULE]}"
 # A problem that has none of these words, such as an unknown priority, leaves the guard whole.
 _ABOUT_ENFORCEMENT = ("withheld", "constraint", "enforce", "cannot be used")
 _BYTES_READ = 2 * 1024 * 1024
@@ -33,20 +33,30 @@ class Gap(Frozen):
 def gaps_in(problems: list[str], root: str) -> list[Gap]:
     """Each problem reads `FILE:LINE: CAUSE`, or has no line."""
     gaps: dict[str, Gap] = {}
+    personal_rules = f"{folders.current().config}/{FOLDERS[RULE]}/".lower()
     for problem in problems:
         place, _, cause = problem.partition(": ")
         file, _, line = place.rpartition(":")
         file, line = (file, line) if line.isdecimal() and file else (place, "0")
-        is_rule = f"{file.lower()}/".startswith(f"{_RULES}/")
+        path = os.path.join(root, file)
+        is_rule = holds_team_rules(file) or f"{path.lower()}/".startswith(personal_rules)
         if file in gaps or not is_rule or not any(word in problem for word in _ABOUT_ENFORCEMENT):
             continue
-        text = words_in(f"{root}/{file}")
+        text = words_in(path)
         if text is None:
             gaps[file] = Gap(file, int(line), cause)
         elif may_constrain(text) and may_be_strict(text):
             on_changes = b"command" not in text or text.count(b"forbid") > text.count(b"command")
             gaps[file] = Gap(file, int(line), cause, b"command" in text, on_changes)
     return list(gaps.values())
+
+
+def holds_team_rules(path: str) -> bool:
+    """Whether a file or folder, from the root, is where the workspace or a library has rules."""
+    home, *below = path.lower().split("/")
+    if home == HOME and below[:1] == [LIBRARIES]:
+        return below[2:3] in ([], [FOLDERS[RULE]])
+    return home == HOME and below[:1] == [FOLDERS[RULE]]
 
 
 def words_in(path: str) -> bytes | None:

@@ -10,6 +10,8 @@ from pathrule_hooks.knowledge.kinds import (
     CONFIG,
     FOLDERS,
     HOME,
+    KINDS_OF_A_USER,
+    LIBRARIES,
     PROPOSED,
 )
 from pathrule_hooks.knowledge.scope import Scope
@@ -29,6 +31,9 @@ _VERBS_FOR_PEOPLE = (
     "edit",
     "archive",
     "check --fix",
+    "library add",
+    "library update",
+    "library remove",
 )
 _RUNNERS = ("uv", "uvx", "pipx", "poetry", "pdm", "hatch")
 _INSTEAD = "Propose it with the pathrule_write tool, and a person will review it."
@@ -43,15 +48,21 @@ def bypass_in(
         if verb in _VERBS_FOR_PEOPLE:
             return f"`pathrule {verb}` is for people to run. {_INSTEAD}"
     kinds = (*ALWAYS_APPROVED_BY_A_PERSON, *approved)
-    protected = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in kinds)}
-    homes = [f"{root}/{HOME}", folders.current().config]
-    tops = {spelling for home in homes for spelling in _spellings(home)}
+    protected = {CONFIG, LIBRARIES, PROPOSED, *(FOLDERS[kind] for kind in kinds)}
+    # What is written there reaches every workspace, and no diff shows it.
+    all_personal = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in KINDS_OF_A_USER)}
+    tops, personal_tops = _spellings(f"{root}/{HOME}"), _spellings(folders.current().config)
     for change, target in targets.items():
         # A new workspace inside this one would hide this one's rules from sessions started there.
         above, found, _ = f"{change.path}/".partition(f"/{HOME}/")
         nested = [f"{above}/{HOME}"] if found and relative_to(root, above) else []
         own = tops.union(*map(_spellings, nested))
-        if not all(map(os.path.isdir, nested)) or _is_protected(change, target, own, protected):
+        if (
+            not all(map(os.path.isdir, nested))
+            or _is_protected(change, target, own, protected)
+            or _is_protected(change, target, personal_tops, all_personal)
+            or (found and _replaces_a_library_item(change, f"{above}/{HOME}"))
+        ):
             shown = relative_to(root, change.path) or change.path
             return f"only a person changes {shown}. {_INSTEAD}"
     return ""
@@ -69,6 +80,24 @@ def _is_protected(change: Change, target: str, tops: set[str], protected: set[st
     return False
 
 
+def _replaces_a_library_item(change: Change, home: str) -> bool:
+    if (
+        change.new is None
+        or os.path.lexists(change.path)
+        or not os.path.isdir(f"{home}/{LIBRARIES}")
+    ):
+        return False
+    from pathrule_hooks.knowledge.sources.homes import workspace_home
+
+    folder, _, name = change.path[len(home) + 1 :].lower().partition("/")
+    stem = os.path.splitext(name)[0].removesuffix("/skill").rpartition("/")[2]
+    return any(
+        file.library
+        and (FOLDERS[file.kind], file.name.lower().rpartition("/")[2]) == (folder, stem)
+        for file in workspace_home(os.path.dirname(home)).files()
+    )
+
+
 def _spellings(path: str) -> set[str]:
     return {os.path.normpath(path).lower(), os.path.realpath(path).lower()}
 
@@ -84,11 +113,13 @@ def _pathrule_verb(command: Command) -> str:
 
 def _verb_in(arguments: list[str]) -> str:
     """The verb that would run. Asking for help or a dry run changes nothing."""
-    verb = next((word for word in arguments if not word.startswith("-")), "")
+    verb, action, *_ = [*(word for word in arguments if not word.startswith("-")), "", ""]
     for before, word in zip(["", *arguments], arguments, strict=False):
         if word == "--":
             break
         is_value = verb == "add" and before.startswith("-")
         if word in ("-h", "--help", "--dry-run") and not is_value:
             return ""
+    if verb == "library":
+        return f"{verb} {action}"
     return "check --fix" if verb == "check" and "--fix" in arguments else verb
