@@ -64,7 +64,8 @@ class Waiting:
             if self.reason == NEW:
                 file, spelling = self._new_file(), TextFile("")
             else:
-                file, spelling = Path(kept.file), read_text(kept.file)
+                file = destinations.file_for_changes(self.root, kept)
+                spelling = read_text(kept.file)
             destinations.require_writable(self.root, file)
             if self.reason in (NEW, CHANGE):
                 proposals.note_approval(self.root, self.item, text)
@@ -98,7 +99,7 @@ class Waiting:
 
     def _new_file(self) -> Path:
         kind, name = self.item.kind, proposals.target_name(self.root, self.item)
-        taken = {file.name.lower() for file in own_files(self.root).files() if file.kind == kind}
+        taken = destinations.names_taken(own_files(self.root).files(), kind)
         return destinations.file_for(
             self.root, kind, destinations.free_name(self.root, kind, name, taken)
         )
@@ -130,7 +131,8 @@ def waiting_in(root: str | None, items: list[Item] | None = None) -> list[Waitin
         saved = proposals.approved_as(proposal, items)
         target = saved or _target_of(root, proposal, items)
         found.append(Waiting(root, proposal, CHANGE if target else NEW, target, bool(saved)))
-    for item in items:
+    # What waits in a library is for its own people to decide.
+    for item in (item for item in items if not item.library):
         if item.status == "proposed":
             found.append(Waiting(root, item, MARKED))
         elif item.is_approved and _proposed_constraints(item):

@@ -15,8 +15,8 @@ from pathrule_hooks.knowledge.text import decode
 ARCHIVED = "archived"
 
 
-def archive(root: str | None, name: str) -> tuple[Item, bool]:
-    """The item as it was, and whether its file was changed."""
+def archive(root: str | None, name: str) -> tuple[Item, Path | None]:
+    """The item as it was, and the file that archives it: None if it was out of use already."""
     file = find_file(root, name)
     key, shown = key_of(file), shown_path(root, file.path)
     if file.path in (proposal.path for proposal in proposed_files(root).files()):
@@ -33,14 +33,24 @@ def archive(root: str | None, name: str) -> tuple[Item, bool]:
             cause = str(problems[0]).rstrip(".")
             raise PathruleError(cause, f"`pathrule edit {key}` opens it.")
         if not item.is_approved and item.status != "proposed":
-            return item, False
+            return item, None
+        if item.library:
+            return item, _switch_off(root, item)
         data = Path(file.path).read_bytes()
         text = editing.set_status(decode(data).text, ARCHIVED)
         if not _is_only_archived(item, text):
             cause = f"the status in {shown} cannot be set without changing more"
             raise PathruleError(cause, f"Write `status: {ARCHIVED}` with `pathrule edit {key}`.")
         destinations.save(root, Path(file.path), editing.respelled(data, text))
-    return item, True
+    return item, Path(file.path)
+
+
+def _switch_off(root: str | None, item: Item) -> Path:
+    file = destinations.file_for_changes(root, item)
+    body = f"This switches off an item of the library {item.library}. Delete it to have that back."
+    text = editing.compose({"title": item.title, "status": ARCHIVED}, body)
+    destinations.save(root, file, text.encode())
+    return file
 
 
 def _is_only_archived(item: Item, text: str) -> bool:

@@ -31,6 +31,7 @@ def was_full(root: str, formats: Iterable[Format]) -> bool:
 def gather(root: str, *, full: bool) -> Compilation:
     items, problems = load_all(own_files(root))
     shared = [item for item in items if item.is_approved and COMPILED in KIND[item.kind].routes]
+    shared = [item for item in shared if not item.is_personal]
     shared.sort(
         key=lambda i: (KINDS.index(i.kind), not i.strict, PRIORITIES.index(i.priority), i.key)
     )

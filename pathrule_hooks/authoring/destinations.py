@@ -8,8 +8,10 @@ from pathrule_hooks import folders
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.fast.locks import Lock
-from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, PERSONAL_KINDS, PROPOSED, RULE
+from pathrule_hooks.knowledge.items import Item
+from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, LIBRARIES, PERSONAL_KINDS, PROPOSED, RULE
 from pathrule_hooks.knowledge.problems import shown_path
+from pathrule_hooks.knowledge.sources.source import KnowledgeFile
 from pathrule_hooks.knowledge.workspace import MARKDOWN, require_in_place
 
 
@@ -28,6 +30,26 @@ def home_of(root: str | None, kind: str) -> Path:
 
 def file_for(root: str | None, kind: str, name: str, *, proposed: bool = False) -> Path:
     return home_of(root, kind) / (PROPOSED if proposed else "") / FOLDERS[kind] / f"{name}.md"
+
+
+def personal_file_for(kind: str, name: str) -> Path:
+    return Path(folders.current().config, FOLDERS[kind], f"{name}.md")
+
+
+def file_for_changes(root: str | None, kept: Item | KnowledgeFile) -> Path:
+    """A library's copy stays as it is, so its item changes by being replaced."""
+    if not kept.library:
+        return Path(kept.file if isinstance(kept, Item) else kept.path)
+    file = file_for(root, kept.kind, kept.name)
+    if os.path.lexists(file):
+        raise PathruleError(f"{shown_path(root, str(file))} is in the way", "Rename or remove it.")
+    return file
+
+
+def names_taken(files: list[KnowledgeFile], kind: str) -> set[str]:
+    """With the stems of libraries' items, so that nothing new replaces one by chance."""
+    names = {file.name.lower(): file for file in files if file.kind == kind}
+    return {*names, *(name.rpartition("/")[2] for name, file in names.items() if file.library)}
 
 
 def free_name(
@@ -59,6 +81,11 @@ def require_writable(root: str | None, path: Path) -> None:
     is_personal = path.is_relative_to(folders.current().config)
     home = Path(folders.current().config) if is_personal else home_of(root, RULE)
     require_in_place(None if is_personal else root, str(path))
+    if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(home / LIBRARIES)):
+        raise PathruleError(
+            f"{shown_path(root, str(path))} belongs to a library",
+            "Change it in the library's repo, or replace it here with `pathrule edit`.",
+        )
     if not path.is_relative_to(home):
         return
     own, real_home = path.relative_to(home), Path(os.path.realpath(home))

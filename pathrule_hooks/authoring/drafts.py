@@ -10,7 +10,7 @@ from pathrule_hooks.knowledge.constraints import Constraint, validate
 from pathrule_hooks.knowledge.findings import digest_of
 from pathrule_hooks.knowledge.front_matter import values
 from pathrule_hooks.knowledge.items import ENFORCEMENTS, PRIORITIES, Item
-from pathrule_hooks.knowledge.kinds import FINDING, RULE
+from pathrule_hooks.knowledge.kinds import FINDING, FOLDERS, KINDS_OF_A_USER, RULE
 from pathrule_hooks.knowledge.text import MAX_FILE_BYTES, one_line, trim_blank_lines
 from pathrule_hooks.knowledge.workspace import relative_to
 
@@ -30,6 +30,8 @@ class Draft:
     enforcement: str = ""
     constraints: Sequence[Constraint] = ()
     files: Sequence[str] = ()
+    # Whether it goes to the user's own folder although a team may have its kind too.
+    is_personal: bool = False
     cited: list[Mapping[str, str]] = field(default_factory=list, init=False)
 
 
@@ -54,6 +56,9 @@ def tidy(draft: Draft, root: str | None) -> None:
             )
     if draft.kind != RULE and (draft.constraints or draft.enforcement == "strict"):
         raise PathruleError("only a rule can be strict or have constraints", "Use the kind `rule`.")
+    if draft.is_personal and draft.kind not in KINDS_OF_A_USER:
+        kinds = ", ".join(FOLDERS[kind] for kind in KINDS_OF_A_USER)
+        raise PathruleError(f"a {draft.kind} cannot be personal", f"Only {kinds} can.")
     for constraint in draft.constraints:
         validate(constraint)
         if len(constraint.pattern.splitlines()) > 1:

@@ -11,7 +11,6 @@ from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.scan import full_scan
 from pathrule_hooks.knowledge.front_matter import syntax
 from pathrule_hooks.knowledge.items import Item, load_all, parse_item
-from pathrule_hooks.knowledge.kinds import PERSONAL_KINDS
 from pathrule_hooks.knowledge.problems import Problem, shown_path
 from pathrule_hooks.knowledge.text import decode
 
@@ -25,7 +24,7 @@ def mend_paths(root: str) -> tuple[list[Problem], list[Problem]]:
     tree = Tree(root)
     mended, refused = list[Problem](), list[Problem]()
     for item in load_all(full_scan(root))[0]:
-        if item.read_from or item.kind in PERSONAL_KINDS or not item.is_approved:
+        if item.read_from or item.is_personal or item.library or not item.is_approved:
             continue
         renames = {d.pattern: d.replacement for d in dead_paths(tree, item) if d.fate.is_rename}
         if not renames:

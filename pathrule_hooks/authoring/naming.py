@@ -6,6 +6,7 @@ import os
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.scan import full_scan
 from pathrule_hooks.knowledge.items import skipped_problems, try_load
+from pathrule_hooks.knowledge.kinds import PERSONAL
 from pathrule_hooks.knowledge.sources.homes import Home, proposed_files
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile
 from pathrule_hooks.knowledge.text import one_line
@@ -29,6 +30,7 @@ def find_file(root: str | None, name: str) -> KnowledgeFile:
         _named(files, name)
         or _named(proposals, name)
         or _at([*files, *proposals], name, root)
+        or _named(files, PERSONAL + name)
         or _titled(files, name, root)
         or _titled(proposals, name, root)
     )

@@ -23,7 +23,8 @@ class Revision:
         self._root = root
         self._file = file
         self._path = Path(file.path)
-        destinations.require_writable(root, self._path)
+        self.destination = destinations.file_for_changes(root, file)
+        destinations.require_writable(root, self.destination)
         self._before = self._path.read_bytes()
         version = hashlib.sha256(os.fsencode(file.path) + self._before).hexdigest()[:16]
         self.copy = Path(folders.current().state, "edits", version, self._path.name)
@@ -46,7 +47,8 @@ class Revision:
                     f"{shown_path(self._root, self._file.path)} changed while you edited it",
                     "Edit it again, and bring your text over.",
                 )
-            destinations.save(self._root, self._path, self.copy.read_bytes())
+            destination = destinations.file_for_changes(self._root, self._file)
+            destinations.save(self._root, destination, self.copy.read_bytes())
         self.discard()
 
     def discard(self) -> None:

@@ -6,7 +6,7 @@ from pathrule_hooks.authoring.rot.tree import Tree
 from pathrule_hooks.authoring.similarity import near_duplicates
 from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.items import Item
-from pathrule_hooks.knowledge.kinds import FOLDERS, PERSONAL_KINDS, SHARED_KINDS
+from pathrule_hooks.knowledge.kinds import FOLDERS, SHARED_KINDS
 from pathrule_hooks.knowledge.problems import Problem, shown_path
 from pathrule_hooks.knowledge.sources.source import Listing
 
@@ -18,7 +18,8 @@ def ignored_files(scan: Listing) -> list[Problem]:
 
 
 def rot(root: str, items: list[Item]) -> list[Problem]:
-    shared = [item for item in items if item.kind not in PERSONAL_KINDS]
+    # What is written for many repos names paths that this one need not have.
+    shared = [item for item in items if not (item.is_personal or item.library)]
     tree = Tree(root)
     found = [(item, *fault) for item in shared for fault in _rot_in(tree, root, item)]
     # Teams mirror their instruction files on purpose, and no passage is sent twice.

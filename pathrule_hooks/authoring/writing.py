@@ -15,6 +15,8 @@ from pathrule_hooks.knowledge.kinds import (
     ALWAYS_APPROVED_BY_A_PERSON,
     KIND,
     NO_WRITE,
+    PERSONAL,
+    PERSONAL_KINDS,
     PREFERENCE,
     RULE,
     SHARED_KINDS,
@@ -43,18 +45,16 @@ def write(root: str | None, draft: Draft, *, by_person: bool) -> Written:
         items = load_all(scan)[0]
         existing = _find(draft, items)
         if existing and by_person:
-            where = shown_path(root, existing.file)
-            raise PathruleError(f"{existing.key} already exists", f"Edit {where}.")
+            return _replace(root, draft, existing)
         if existing:
             old = read_text(existing.file)
             name, text = existing.name, drafts.changed_text(draft, existing, old.text)
+            file = destinations.file_for_changes(root, existing)
         else:
             old = TextFile("")
-            name, text = _new_name(root, draft, scan), drafts.new_text(draft)
+            (name, file), text = _new_place(root, draft, scan), drafts.new_text(draft)
         item = parse_item(draft.kind, name, text)
-        written = Written(
-            item, Path(existing.file) if existing else destinations.file_for(root, item.kind, name)
-        )
+        written = Written(item, file)
         written.is_change, written.is_unchanged = bool(existing), text == old.text
         if not by_person:
             _refuse_if_rejected(root, item, existing, items)
@@ -64,20 +64,58 @@ def write(root: str | None, draft: Draft, *, by_person: bool) -> Written:
         elif not written.is_unchanged:
             destinations.save(root, written.file, old.encode(text))
     others = [other for other in items if other.is_approved and other is not existing]
-    written.warnings = _warnings(root, item, others)
+    others = [other for other in others if draft.is_personal or not other.is_personal]
+    written.warnings = _warnings(None if draft.is_personal else root, item, others)
     return written
+
+
+def _replace(root: str | None, draft: Draft, existing: Item) -> Written:
+    """A person's new item takes the place of no other, unless it is named for a library's."""
+    if not existing.library:
+        where = shown_path(root, existing.file)
+        raise PathruleError(f"{existing.key} already exists", f"Edit {where}.")
+    if not draft.name:
+        raise PathruleError(
+            f"the library {existing.library} has {existing.key} already",
+            f"To replace it here, pass `--name {existing.name}`.",
+        )
+    text, file = drafts.new_text(draft), destinations.file_for_changes(root, existing)
+    item = parse_item(draft.kind, existing.name, text)
+    destinations.save(root, file, text.encode())
+    return Written(
+        item, file, warnings=[f"It replaces the item of the library {existing.library}."]
+    )
 
 
 def _find(draft: Draft, items: list[Item]) -> Item | None:
     same_kind = [item for item in items if item.kind == draft.kind]
     if draft.name:
         name = draft.name.casefold()
+        name = PERSONAL + name.removeprefix(PERSONAL) if draft.is_personal else name
         return next((i for i in same_kind if name in (i.name.casefold(), i.key.casefold())), None)
-    return next((i for i in same_kind if i.title.casefold() == draft.title.casefold()), None)
+    is_personal = draft.is_personal or draft.kind in PERSONAL_KINDS
+    alike = (item for item in same_kind if item.is_personal == is_personal)
+    return next((i for i in alike if i.title.casefold() == draft.title.casefold()), None)
+
+
+def _new_place(root: str | None, draft: Draft, scan: Listing) -> tuple[str, Path]:
+    """A name and a file that nothing has yet."""
+    if not draft.is_personal:
+        name = _new_name(root, draft, scan)
+        return name, destinations.file_for(root, draft.kind, name)
+    taken = destinations.names_taken(scan.files(), draft.kind)
+    wanted = slug(draft.name.removeprefix(PERSONAL) or draft.title)
+    name, number = wanted, 1
+    while PERSONAL + name in taken or os.path.lexists(
+        destinations.personal_file_for(draft.kind, name)
+    ):
+        number += 1
+        name = f"{wanted}-{number}"
+    return PERSONAL + name, destinations.personal_file_for(draft.kind, name)
 
 
 def _new_name(root: str | None, draft: Draft, scan: Listing) -> str:
-    taken = {file.name.lower() for file in scan.files() if file.kind == draft.kind}
+    taken = destinations.names_taken(scan.files(), draft.kind)
     for waiting in load_all(proposed_files(root))[0]:
         name = proposals.target_name(root, waiting)
         is_revised = draft.name == name or waiting.title.casefold() == draft.title.casefold()

@@ -22,6 +22,7 @@ Texts = tuple[str, ...]
 @click.option("--trigger", "triggers", multiple=True, help="The situation in other words.")
 @click.option("--summary", default="", help="One sentence, for lists.")
 @click.option("--name", default="", help="The file's name. Default: from the title.")
+@click.option("--personal", is_flag=True, help="Keep it for yourself, in every workspace.")
 @click.option("--priority", type=click.Choice(PRIORITIES))
 @click.option("--strict", is_flag=True, help="Deny tool calls that break the rule's constraints.")
 @click.option("--forbid-text", multiple=True, metavar="REGEX", help="Text that edits must not add.")
@@ -39,6 +40,7 @@ def command(
     triggers: Texts,
     summary: str,
     name: str,
+    personal: bool,
     priority: str | None,
     strict: bool,
     message: str,
@@ -48,7 +50,7 @@ def command(
     **forbidden: Texts,
 ) -> None:
     """Write a new rule, memory or other item."""
-    root = find_root(".") if kind in PERSONAL_KINDS else require_root()
+    root = find_root(".") if personal or kind in PERSONAL_KINDS else require_root()
     text = "\n\n".join(filter(None, [drafts.correction_body(mistake, instead), body]))
     draft = drafts.Draft(
         kind=kind,
@@ -62,6 +64,7 @@ def command(
         enforcement="strict" if strict else "",
         constraints=[Constraint(t, pattern, message) for t in TYPES for pattern in forbidden[t]],
         files=files,
+        is_personal=personal and kind not in PERSONAL_KINDS,
     )
     written = writing.write(root, draft, by_person=True)
     click.echo(f"Wrote {shown_path(root, str(written.file))}")

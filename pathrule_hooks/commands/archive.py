@@ -15,11 +15,13 @@ def command(names: tuple[str, ...]) -> None:
     root = find_root(".")
 
     def archive_one(name: str) -> None:
-        item, is_changed = archive(root, name)
-        if not is_changed:
+        item, file = archive(root, name)
+        if file is None:
             click.echo(f"{item.key} is {item.status} already, so it is not delivered.")
             return
-        click.echo(f"Archived {item.key}: {shown_path(root, item.file)}")
+        click.echo(f"Archived {item.key}: {shown_path(root, str(file))}")
+        if item.library:
+            click.echo(f"Delete that file to have the item of the library {item.library} back.")
         if item.active_constraints:
             click.echo("Its constraints no longer apply.")
 

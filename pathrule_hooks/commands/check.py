@@ -4,6 +4,7 @@ import click
 
 from pathrule_hooks.authoring import mending, upkeep
 from pathrule_hooks.authoring.compiling import out_of_date
+from pathrule_hooks.authoring.libraries.copies import hand_edits
 from pathrule_hooks.commands.common import counted, json_option, print_json, printable, use_index
 from pathrule_hooks.context.tasks import hook_budget
 from pathrule_hooks.formats.manifest import changed_sources
@@ -62,7 +63,7 @@ def _check_knowledge(root: str) -> list[Problem]:
     items, problems = load_all(scan)
     approved = [item for item in items if item.is_approved]
     problems += load_all(proposed_files(root))[1] + load_config(scan).problems
-    problems += upkeep.ignored_files(scan) + upkeep.rot(root, approved)
+    problems += upkeep.ignored_files(scan) + upkeep.rot(root, approved) + hand_edits(root)
     live = {item.read_from for item in items}
     problems += changed_sources(root, live) + out_of_date(root) + _idle_notes(scan, items)
     problems += use_index(root, lambda index: _too_large(index, root, approved))

@@ -31,7 +31,10 @@ def command(name: str) -> None:
             click.echo(f"Not saved. Your text is kept in {revision.copy}", err=True)
         else:
             revision.discard()
-    saved = f"Saved {key_of(file)}: {shown_path(root, file.path)}"
+    saved = f"Saved {key_of(file)}: {shown_path(root, str(revision.destination))}"
+    if is_saved and file.library:
+        saved += f"\nIt replaces the item of the library {file.library}, until you delete it."
+        file = file.replace(path=str(revision.destination), library="")
     click.echo(saved if is_saved else "Nothing changed.")
     _report(root, file)
 

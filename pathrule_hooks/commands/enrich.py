@@ -9,7 +9,6 @@ from pathrule_hooks.commands.common import client_option, counted, printable
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.install.registration import installable
 from pathrule_hooks.knowledge.items import Item, load_all
-from pathrule_hooks.knowledge.kinds import PERSONAL_KINDS
 from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.workspace import require_root
 
@@ -27,7 +26,7 @@ def command(names: list[str], model: str | None, batch_size: int, dry_run: bool)
     root = require_root()
     items = load_all(own_files(root))[0]
     lacking = [
-        i for i in items if i.is_approved and not i.triggers and i.kind not in PERSONAL_KINDS
+        i for i in items if i.is_approved and not i.triggers and not (i.is_personal or i.library)
     ]
     if not lacking:
         click.echo("Every item has triggers.")

@@ -57,6 +57,8 @@ def _describe(root: str | None, item: Item, waiting: str | None) -> dict[str, An
         "waiting": waiting,
         "triggers": item.triggers,
         "in_place": bool(item.read_from),
+        "library": item.library or None,
+        "personal": item.is_personal,
         "file": shown_path(root, item.file),
     }
 
@@ -64,6 +66,7 @@ def _describe(root: str | None, item: Item, waiting: str | None) -> dict[str, An
 def _cells(row: dict[str, Any]) -> tuple[str, ...]:
     status = row["status"] + _NOTES.get(row["waiting"], "")
     status += ", strict" if row["enforcement"] == "strict" else ""
+    status += f", from {row['library']}" if row["library"] else ""
     paths = ", ".join(row["paths"][:_PATHS_SHOWN]) + ", …" * len(row["paths"][_PATHS_SHOWN:][:1])
     is_elsewhere = row["in_place"] and row["file"] != row["name"]
     return (

@@ -13,6 +13,7 @@ from pathrule_hooks.fast.visible import visible
 VERBS = {
     "Get started": ("init", "install", "doctor", "uninstall"),
     "Write knowledge": ("add", "edit", "import", "enrich"),
+    "Share it between repos": ("library",),
     "Decide on what agents learn": ("learn", "review", "approve", "reject"),
     "Find knowledge": ("search", "list", "read"),
     "Keep it worth reading": ("check", "stats", "archive"),

@@ -1,0 +1,1 @@
+"""Copies of other repos' approved knowledge: fetching, keeping and comparing them."""
