@@ -14,7 +14,7 @@ from pathrule_hooks.formats.native import EXCLUDED, Instruction
 from pathrule_hooks.index.text.tokens import count_tokens
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import parse_item
-from pathrule_hooks.knowledge.kinds import HOME, IMPORTS, MEMORY, SKILL
+from pathrule_hooks.knowledge.kinds import HOME, IMPORTS, KINDS, MEMORY, SKILL
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.knowledge.sources.homes import own_files
@@ -49,7 +49,8 @@ class Importer:
         config = load_config(scan)
         self._tokens = max(min(config.prompt_tokens, config.tool_tokens) - _FRAME_TOKENS, 100)
         self._excluded = config.sources.exclude
-        self._taken = {(file.kind, file.name.lower()) for file in scan.files()}
+        files = scan.files()
+        self._taken = {kind: destinations.names_taken(files, kind) for kind in KINDS}
         self._seen: dict[tuple[object, ...], Outcome] = {}
         self._edits: list[Edit] = []
         # Records of sources that are no longer there. Their items stay.
@@ -161,9 +162,9 @@ class Importer:
         )
 
     def _file_for(self, part: Instruction, own: set[Path]) -> Path:
-        taken = {name for kind, name in self._taken if kind == part.kind}
+        taken = self._taken[part.kind]
         name = destinations.free_name(self._root, part.kind, part.name, taken, own)
-        self._taken.add((part.kind, name))
+        taken.add(name)
         return destinations.file_for(self._root, part.kind, name)
 
 
