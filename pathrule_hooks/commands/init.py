@@ -12,7 +12,7 @@ from pathrule_hooks.index.scan import full_scan
 from pathrule_hooks.install.registration import client_titles, found_clients
 from pathrule_hooks.knowledge.items import Item, load_all
 from pathrule_hooks.knowledge.kinds import CONFIG, HOME, MEMORY, RULE, SKILL
-from pathrule_hooks.knowledge.workspace import find_root, git_root, holds_knowledge
+from pathrule_hooks.knowledge.workspace import git_root, holds_knowledge, own_root
 
 _EXAMPLES = 3
 _ADD = '  pathrule add rule "TITLE" --body "TEXT"'
@@ -34,7 +34,7 @@ def command(folder: str | None, local: bool, sources: bool) -> None:
     It is made in FOLDER, by default at the root of this repo.
     """
     here = os.path.realpath(folder or ".")
-    existing = find_root(here)
+    existing = own_root(here)
     is_meant = existing == here or (not folder and (sources or local))
     root = (
         existing

@@ -13,15 +13,19 @@ _ENTRIES = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in SHARED_KINDS)}
 
 
 def find_root(start: str) -> str | None:
-    """The nearest folder at or above `start` with knowledge, up to the git root."""
+    """The workspace of a session that starts there. A submodule with none has the outer one."""
     start = os.path.realpath(start)
     top = git_root(start)
-    for folder in upwards(start):
-        if holds_knowledge(folder) and (top or _is_ours(f"{folder}/{HOME}")):
-            return folder
-        if folder == top:
-            break
-    return None
+    root = _nearest(start, top)
+    if root or top is None:
+        return root
+    return find_root(os.path.dirname(top)) if _superproject(top) else None
+
+
+def own_root(start: str) -> str | None:
+    """The nearest folder at or above `start` with knowledge, up to the git root."""
+    start = os.path.realpath(start)
+    return _nearest(start, git_root(start))
 
 
 def require_root(start: str = ".") -> str:
@@ -31,6 +35,16 @@ def require_root(start: str = ".") -> str:
             f"no {HOME}/ at or above {os.path.abspath(start)}", "Run `pathrule init` in your repo."
         )
     return root
+
+
+def require_same_repo(root: str) -> None:
+    """A diff of the superproject would say nothing of the submodule that it was asked in."""
+    top = git_root(os.path.realpath("."))
+    if top and top != git_root(root):
+        raise PathruleError(
+            f"{top} is a submodule with no {HOME}/, so its changes cannot be checked",
+            f"Run `pathrule init` in it, or check the superproject from {root}.",
+        )
 
 
 def root_for(place: str, root: str) -> str:
@@ -120,6 +134,30 @@ def upwards(folder: str) -> list[str]:
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
     return folders
+
+
+def _nearest(start: str, top: str | None) -> str | None:
+    for folder in upwards(start):
+        if holds_knowledge(folder) and (top or _is_ours(f"{folder}/{HOME}")):
+            return folder
+        if folder == top:
+            break
+    return None
+
+
+def _superproject(top: str) -> str | None:
+    """The checkout that lists this one as a submodule. A clone that merely lies in one has none."""
+    outer = git_root(os.path.dirname(top))
+    if outer is None or not os.path.isfile(f"{outer}/.gitmodules"):
+        return None
+    try:
+        with open(f"{outer}/.gitmodules", "rb") as stream:
+            lines = os.fsdecode(stream.read()).splitlines()
+    except OSError:
+        return None
+    settings = (line.partition("=") for line in lines)
+    paths = [value.strip().strip('"') for key, _, value in settings if key.strip() == "path"]
+    return outer if _within(outer, top) in paths else None
 
 
 def _within(root: str, path: str) -> str | None:
