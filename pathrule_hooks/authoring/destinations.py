@@ -10,7 +10,7 @@ from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.fast.locks import Lock
 from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, PERSONAL_KINDS, PROPOSED, RULE
 from pathrule_hooks.knowledge.problems import shown_path
-from pathrule_hooks.knowledge.workspace import MARKDOWN, require_in_place
+from pathrule_hooks.knowledge.workspace import MARKDOWN, keeper_of, require_in_place
 
 
 def writers_lock() -> Lock:
@@ -23,7 +23,7 @@ def home_of(root: str | None, kind: str) -> Path:
         return Path(folders.current().config)
     if root is None:
         raise PathruleError(f"there is no {HOME}/ here", "Run `pathrule init` in your repo.")
-    return Path(root, HOME)
+    return Path(keeper_of(root), HOME)
 
 
 def file_for(root: str | None, kind: str, name: str, *, proposed: bool = False) -> Path:
@@ -58,7 +58,8 @@ def require_writable(root: str | None, path: Path) -> None:
     """Refuse a path that a symlink takes to where it does not belong."""
     is_personal = path.is_relative_to(folders.current().config)
     home = Path(folders.current().config) if is_personal else home_of(root, RULE)
-    require_in_place(None if is_personal else root, str(path))
+    boundary = str(home.parent) if path.is_relative_to(home) else root
+    require_in_place(None if is_personal else boundary, str(path))
     if not path.is_relative_to(home):
         return
     own, real_home = path.relative_to(home), Path(os.path.realpath(home))

@@ -15,7 +15,7 @@ from pathrule_hooks.knowledge.kinds import CONFIG, FOLDERS, HOME, MEMORY, PROPOS
 from pathrule_hooks.knowledge.problems import Unreadable
 from pathrule_hooks.knowledge.sources.homes import own_files
 from pathrule_hooks.knowledge.text import TextFile, read_text
-from pathrule_hooks.knowledge.workspace import find_root, git_root, relative_to
+from pathrule_hooks.knowledge.workspace import git_root, own_root, relative_to
 
 _DEFAULTS = """\
 # Every setting is optional. Those in comments are the defaults.
@@ -88,4 +88,4 @@ def hide_from_git(root: str) -> None:
 def workspace_among(root: str, files: list[str]) -> str | None:
     marked = (f"/{path}".partition(f"/{HOME}/") for path in files)
     folders = {root + folder for folder, home, _ in marked if home}
-    return min((folder for folder in folders if find_root(folder) == folder), default=None)
+    return min((folder for folder in folders if own_root(folder) == folder), default=None)

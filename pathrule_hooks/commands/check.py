@@ -16,7 +16,11 @@ from pathrule_hooks.knowledge.kinds import CONFIG, HOME, RULE, SKILL
 from pathrule_hooks.knowledge.problems import Problem, shown_path
 from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.knowledge.sources.homes import proposed_files
-from pathrule_hooks.knowledge.workspace import require_root, require_same_repo
+from pathrule_hooks.knowledge.workspace import (
+    require_own_knowledge,
+    require_root,
+    require_same_repo,
+)
 from pathrule_hooks.selection.model import PROMPT, Task
 from pathrule_hooks.selection.packing import is_too_large
 
@@ -36,7 +40,7 @@ def command(staged: bool, ref: str | None, strict: bool, fix: bool, as_json: boo
     root = require_root()
     if staged or ref:
         require_same_repo(root)
-    unmended = _mend(root, as_json) if fix else []
+    unmended = _mend(require_own_knowledge(root), as_json) if fix else []
     if staged or ref:
         problems = use_index(root, lambda index: check_diff(index, root, ref))
     else:

@@ -19,7 +19,7 @@ from pathrule_hooks.commands.common import counted, printable
 from pathrule_hooks.formats.registry import FORMATS
 from pathrule_hooks.knowledge.items import load_all
 from pathrule_hooks.knowledge.sources.homes import own_files
-from pathrule_hooks.knowledge.workspace import require_root
+from pathrule_hooks.knowledge.workspace import require_own_knowledge, require_root
 
 _WARNING = """
 Adopting takes these files away. Teammates without Pathrule will lose their rules and get only a
@@ -41,7 +41,8 @@ def command(dry_run: bool, adopt: bool, keep: str | None) -> None:
 
     This is for teams that want to move. `pathrule init --sources` reads them where they are.
     """
-    sys.exit(0 if run(require_root(), dry_run=dry_run, adopt=adopt, keep=keep) else 1)
+    root = require_own_knowledge(require_root())
+    sys.exit(0 if run(root, dry_run=dry_run, adopt=adopt, keep=keep) else 1)
 
 
 def run(root: str, *, dry_run: bool, adopt: bool, keep: str | None = None) -> bool:

@@ -6,6 +6,7 @@ import os
 
 from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, RULE
+from pathrule_hooks.knowledge.workspace import keeper_of
 
 _RULES = f"{HOME}/{FOLDERS[RULE]}"
 # A problem that has none of these words, such as an unknown priority, leaves the guard whole.
@@ -33,14 +34,15 @@ class Gap(Frozen):
 def gaps_in(problems: list[str], root: str) -> list[Gap]:
     """Each problem reads `FILE:LINE: CAUSE`, or has no line."""
     gaps: dict[str, Gap] = {}
+    keeper = keeper_of(root)
     for problem in problems:
         place, _, cause = problem.partition(": ")
         file, _, line = place.rpartition(":")
         file, line = (file, line) if line.isdecimal() and file else (place, "0")
-        is_rule = f"{file.lower()}/".startswith(f"{_RULES}/")
+        is_rule = f"{file}/".removeprefix(f"{keeper}/").lower().startswith(f"{_RULES}/")
         if file in gaps or not is_rule or not any(word in problem for word in _ABOUT_ENFORCEMENT):
             continue
-        text = words_in(f"{root}/{file}")
+        text = words_in(os.path.join(root, file))
         if text is None:
             gaps[file] = Gap(file, int(line), cause)
         elif may_constrain(text) and may_be_strict(text):

@@ -14,7 +14,7 @@ from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.kinds import HOME
-from pathrule_hooks.knowledge.workspace import places_of, relative_to, root_for
+from pathrule_hooks.knowledge.workspace import keeper_of, places_of, relative_to, root_for
 from pathrule_hooks.ledger.credit import credit
 from pathrule_hooks.ledger.ledger import Ledger
 from pathrule_hooks.ledger.opening import OpenLedger
@@ -143,7 +143,10 @@ class Courier:
         budget = hook_budget(index, task, self._size, has_more_outputs=has_more)
         selection = select(index, task, ledger.delivered(), budget)
         keys = [part.key for part in selection.parts]
-        if index.has_changed(keys, f"{scan.root}/{HOME}/") and scan.look_closely():
+        if (
+            index.has_changed(keys, f"{keeper_of(scan.root or root)}/{HOME}/")
+            and scan.look_closely()
+        ):
             raise _Outdated
         self._relay.prepare(index, ledger, selection)
         # A client may drop a start's text that it has seen before. A prompt's gets through.

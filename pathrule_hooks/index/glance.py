@@ -14,6 +14,7 @@ from pathrule_hooks import __version__, folders
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.knowledge.sources.source import Source
 from pathrule_hooks.knowledge.stamps import sum_of_stamps
+from pathrule_hooks.knowledge.workspace import keeper_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class Glance(Source):
         self._look = look
         self._source: Source | None = None
         # Beside the indexes, so that it is pruned with them.
-        self._path = f"{folders.current().cache}/indexes/{fingerprint(root)}.stamps"
+        self._path = f"{folders.current().cache}/indexes/{fingerprint(keeper_of(root))}.stamps"
         self._batches: list[Batch] = []
         self._progress: int | None = None
         try:

@@ -8,6 +8,7 @@ import time
 from pathrule_hooks.knowledge.kinds import CONFIG, HOME
 from pathrule_hooks.knowledge.sources.homes import personal_home, workspace_home
 from pathrule_hooks.knowledge.sources.source import Listing, Source
+from pathrule_hooks.knowledge.workspace import keeper_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def _in_place(root: str | None) -> Source | None:
-    if root is None or not os.access(f"{root}/{HOME}/{CONFIG}", os.F_OK):
+    if root is None or not os.access(f"{keeper_of(root)}/{HOME}/{CONFIG}", os.F_OK):
         return None
     from pathrule_hooks.formats.in_place.source import InPlaceSource
 

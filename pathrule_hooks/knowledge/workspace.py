@@ -13,13 +13,30 @@ _ENTRIES = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in SHARED_KINDS)}
 
 
 def find_root(start: str) -> str | None:
-    """The workspace of a session that starts there. A submodule with none has the outer one."""
+    """The workspace of a session that starts there. Its paths are from this folder.
+
+    A worktree with no knowledge borrows the main checkout's, and a submodule the outer one's.
+    """
     start = os.path.realpath(start)
     top = git_root(start)
     root = _nearest(start, top)
     if root or top is None:
         return root
+    if main := _main_checkout(top):
+        for folder in upwards(start):
+            if len(folder) >= len(top) and holds_knowledge(main + folder[len(top) :]):
+                return folder
     return find_root(os.path.dirname(top)) if _superproject(top) else None
+
+
+def keeper_of(root: str) -> str:
+    """The folder whose `.pathrule/` serves this workspace: itself, unless it borrows one."""
+    if os.path.isdir(f"{root}/.git") or holds_knowledge(root):
+        return root
+    top = git_root(root)
+    main = _main_checkout(top) if top else None
+    lender = main + root[len(top) :] if top and main else root
+    return lender if holds_knowledge(lender) else root
 
 
 def own_root(start: str) -> str | None:
@@ -47,6 +64,14 @@ def require_same_repo(root: str) -> None:
         )
 
 
+def require_own_knowledge(root: str) -> str:
+    """For work that would rewrite the main checkout's knowledge from another branch's files."""
+    keeper = keeper_of(root)
+    if keeper != root:
+        raise PathruleError(f"this worktree uses the {HOME}/ of {keeper}", "Run it there.")
+    return root
+
+
 def root_for(place: str, root: str) -> str:
     """`root`, or its counterpart when `place` is in another worktree of the same repo."""
     if place == root:
@@ -55,9 +80,9 @@ def root_for(place: str, root: str) -> str:
     if there is None or here is None or there == here:
         return root
     if _shared_git_folder(there) != _shared_git_folder(here):
-        return root
+        return root_for(outer, root) if (outer := _superproject(there)) else root
     counterpart = there + root[len(here) :]
-    return counterpart if holds_knowledge(counterpart) else root
+    return counterpart if holds_knowledge(keeper_of(counterpart)) else root
 
 
 def identity_of(root: str) -> str:
@@ -143,6 +168,14 @@ def _nearest(start: str, top: str | None) -> str | None:
         if folder == top:
             break
     return None
+
+
+def _main_checkout(top: str) -> str | None:
+    """Of a linked worktree. A bare repo has none."""
+    if not os.path.isfile(f"{top}/.git"):
+        return None
+    main, name = os.path.split(_shared_git_folder(top))
+    return main if name == ".git" and main != top else None
 
 
 def _superproject(top: str) -> str | None:

@@ -41,3 +41,59 @@ def test_a_submodule_can_start_a_workspace_of_its_own(submodule):
     submodule.know("rules/own", "INNER")
     block = submodule.session().start()
     assert "INNER" in block and "OUTER" not in block
+
+
+@pytest.fixture
+def worktree(sandbox):
+    """Of a repo whose knowledge git does not know of."""
+    main = Repo(sandbox, sandbox.folder / "main")
+    main.write("api/AGENTS.md", "MAIN_FILE\n")
+    main.git("init", "-q")
+    main.commit()
+    main.pathrule("init", "--local")
+    main.know("rules/cents", "CENTS", paths=["api"], **NO_FLOATS)
+    main.git("worktree", "add", "-q", ".claude/worktrees/one")
+    tree = Repo(sandbox, main.root / ".claude/worktrees/one")
+    tree.write("api/AGENTS.md", "BRANCH_FILE\n")
+    return main, tree
+
+
+@pytest.mark.parametrize("starts_in_it", [True, False])
+def test_a_worktree_borrows_the_main_checkouts_knowledge(worktree, starts_in_it):
+    main, tree = worktree
+    session = (tree if starts_in_it else main).session("codex")
+    session.start()
+    block = session.shell(f"cat {tree.root}/api/x.py")
+    assert "CENTS" in block and "BRANCH_FILE" in block and "MAIN_FILE" not in block
+    assert "rule/cents" in write_float(session, f"{tree.root}/api/x.py")
+    for home in (main.root, tree.root):
+        assert "only a person" in write_float(session, f"{home}/.pathrule/rules/new.md")
+    assert "only a person" in write_float(session, f"{tree.root}/.pathrule/memories/new.md")
+
+
+def test_commands_in_a_borrowing_worktree_use_the_main_checkouts_files(worktree):
+    main, tree = worktree
+    assert "Proposed" in tree.mcp("pathrule_write", kind="rule", title="Tabs", body="Use tabs.")
+    tree.pathrule("approve", "tabs")
+    assert "Use tabs." in main.read(".pathrule/rules/tabs.md")
+    assert "Use tabs." in tree.pathrule("read", "tabs").stdout
+    assert "Run it there" in tree.pathrule("import", check=False).stderr
+    assert not (tree.root / ".pathrule").exists()
+    tree.write("api/x.py", "float(y)\n")
+    tree.git("add", "api/x.py")
+    assert "rule/cents" in tree.pathrule("check", "--staged", check=False).stdout
+    main.know("rules/cents", "CENTS", pahts=["api"], **NO_FLOATS)
+    answer = tree.session().before("Bash", {"command": "echo 'float(y)' > api/x.py"})
+    assert "not enforced" in answer.notice
+
+
+def test_a_worktree_that_gains_its_own_knowledge_stops_borrowing(worktree):
+    main, tree = worktree
+    for number in range(90):
+        main.know(f"memories/m{number}", f"Fact {number}.")
+    session = tree.session()
+    assert "CENTS" in session.prompt("fix api/x.py")
+    tree.pathrule("init")
+    tree.know("rules/own", "OWN_RULE")
+    block = session.prompt("go on")
+    assert "OWN_RULE" in block and "No longer applies" in block

@@ -22,7 +22,7 @@ from pathrule_hooks.knowledge.kinds import (
 )
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Listing, Skipped, Source, Watched
 from pathrule_hooks.knowledge.stamps import is_settled, plain_stamp, plain_stamps, stamp_of
-from pathrule_hooks.knowledge.workspace import MARKDOWN, OUTSIDE, astray
+from pathrule_hooks.knowledge.workspace import MARKDOWN, OUTSIDE, astray, keeper_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ _SKILL_FILES = tuple(f"skill{suffix}" for suffix in MARKDOWN)
 
 
 def workspace_home(root: str | None) -> Home:
+    root = root and keeper_of(root)
     return Home(f"{root}/{HOME}" if root else None, SHARED_KINDS, root)
 
 
@@ -47,7 +48,8 @@ def own_files(root: str | None) -> Listing:
 
 
 def proposed_files(root: str | None) -> Listing:
-    shared = _Proposals(f"{root}/{HOME}/{PROPOSED}" if root else None, SHARED_KINDS, root)
+    keeper = root and keeper_of(root)
+    shared = _Proposals(f"{keeper}/{HOME}/{PROPOSED}" if keeper else None, SHARED_KINDS, keeper)
     personal = _Proposals(f"{folders.current().config}/{PROPOSED}", PERSONAL_KINDS, None)
     return Listing(root, [shared, personal])
 
