@@ -70,6 +70,13 @@ class Client:
         """A reader of its transcripts. Without one, a rewind goes unnoticed."""
         return None
 
+    def added_folders(self, event: Event, *, is_recent: bool) -> dict[str, str]:
+        """Folders that the person has added to the session, each with the ISO time, or "" for now.
+
+        With `is_recent` the look must be cheap, and may miss all but the latest.
+        """
+        return {}
+
     def loader(self, start: str, has: Container[str] = ()) -> Loader:
         """What it loads by itself."""
         from pathrule_hooks.clients.loading import Loader

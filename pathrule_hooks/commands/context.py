@@ -1,4 +1,5 @@
 import os
+from functools import partial
 
 import click
 
@@ -9,9 +10,8 @@ from pathrule_hooks.commands.common import (
     printable,
     use_index,
 )
-from pathrule_hooks.context.answers import NOTHING_APPLIES, requested_context
-from pathrule_hooks.context.locating import locate
-from pathrule_hooks.selection.block import render
+from pathrule_hooks.context.answers import NOTHING_APPLIES, requested_context, shown_context
+from pathrule_hooks.context.locating import locate_all
 
 
 @click.command("context")
@@ -20,10 +20,10 @@ from pathrule_hooks.selection.block import render
 @json_option
 def command(intent: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> None:
     """Print what applies to a task, as pathrule_get_context does."""
-    where = locate(os.getcwd(), "", list(paths))
-    selection = use_index(
-        where.root, lambda index: requested_context(index, where, " ".join(intent))
-    )
+    words = " ".join(intent)
+    places = locate_all(os.getcwd(), "", list(paths), words)
+    ask = partial(requested_context, intent=words, among=len(places))
+    found = [(where, use_index(where.root, partial(ask, where=where))) for where in places]
     if as_json:
         print_json(
             [
@@ -33,9 +33,12 @@ def command(intent: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> N
                     "title": part.title,
                     "form": part.form,
                     "text": part.text,
+                    **({"workspace": where.root} if where.label else {}),
                 }
+                for where, selection in found
                 for part in selection.parts
             ]
         )
     else:
-        click.echo(printable(render(selection)) or NOTHING_APPLIES)
+        blocks = (shown_context(where, selection) for where, selection in found)
+        click.echo(printable("\n".join(filter(None, blocks))) or NOTHING_APPLIES)

@@ -9,6 +9,7 @@ from pathrule_hooks import json_text
 from pathrule_hooks.clients.registry import all_clients
 from pathrule_hooks.commands.common import counted, json_option, print_json, print_table
 from pathrule_hooks.errors import PathruleError
+from pathrule_hooks.knowledge.places import JOINT
 from pathrule_hooks.knowledge.workspace import find_root
 from pathrule_hooks.ledger.store import HISTORY, SessionStore, recent_sessions
 from pathrule_hooks.selection.model import PARTIAL, TITLE, WITHDRAWN
@@ -50,6 +51,9 @@ def command(identifier: str | None, listing: bool, as_json: bool) -> None:
         f"files by itself.\nPathrule added {summary['tokens']:,}, and held back "
         f"{summary['tokens_held_back']:,} that were already there."
     )
+    if any("label" in event for event in summary["events"]):
+        for root, tokens in summary["tokens_by_workspace"].items():
+            click.echo(f"  {tokens:,} added for {root}")
 
 
 def _choose(stores: list[SessionStore], identifier: str | None) -> SessionStore:
@@ -64,7 +68,7 @@ def _choose(stores: list[SessionStore], identifier: str | None) -> SessionStore:
             raise PathruleError(cause, "`pathrule session --list` shows recent ones.")
     root = find_root(".")
     for store in stores:
-        if root in (None, store.last_root()):
+        if root in (None, store.last_root(), *_tokens_by_workspace(_history(store))):
             return store
     raise PathruleError("no session has been given anything here", "Try `pathrule doctor`.")
 
@@ -81,11 +85,20 @@ def _summary(store: SessionStore) -> Entry:
         "tokens": sum(event["tokens"] for event in sent),
         "tokens_loaded_by_client": sum(n for e in events for _, n in e.get("loaded", ())),
         "tokens_held_back": sum(n for e in events for _, n in e.get("held_back", ())),
+        "tokens_by_workspace": _tokens_by_workspace(events),
         "contexts": contexts,
         # Only for programs that read it. No client loads everything, so it shows no saving.
         "tokens_for_everything": contexts * (sent[-1]["everything"] if sent else 0),
         "events": events,
     }
+
+
+def _tokens_by_workspace(events: list[Entry]) -> dict[str, int]:
+    tokens: dict[str, int] = {}
+    for event in (event for event in events if "workspace" in event):
+        root = os.fsencode(event["workspace"]).decode(errors="replace")
+        tokens[root] = tokens.get(root, 0) + event.get("tokens", 0)
+    return tokens
 
 
 def _history(store: SessionStore) -> list[Entry]:
@@ -111,8 +124,9 @@ def _rows(event: Entry) -> list[tuple[object, ...]]:
     items.sort(key=lambda item: item[1] != "added whole")
     items += [(file, "client loaded", tokens) for file, tokens in event.get("loaded", ())]
     items += [(key, "held back", tokens) for key, tokens in event.get("held_back", ())]
+    prefix = event["label"] + JOINT if "label" in event else ""
     return [
-        (*(("", "") if position else opening), form, tokens, key)
+        (*(("", "") if position else opening), form, tokens, prefix + key)
         for position, (key, form, tokens) in enumerate(items)
     ]
 

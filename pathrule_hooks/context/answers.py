@@ -2,6 +2,8 @@
 
 import difflib
 import os
+from collections.abc import Callable
+from functools import partial
 
 from pathrule_hooks.context.locating import Location
 from pathrule_hooks.context.tasks import make_task
@@ -9,8 +11,11 @@ from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.reader import Index, Listed
 from pathrule_hooks.knowledge.findings import changed_files
 from pathrule_hooks.knowledge.kinds import FINDING, KIND, REQUESTS
+from pathrule_hooks.knowledge.places import JOINT
+from pathrule_hooks.ledger import usage
 from pathrule_hooks.selection import block
 from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.labelled import render_labelled
 from pathrule_hooks.selection.model import REQUEST, AgentIR, Budget, Entry
 from pathrule_hooks.selection.select import select
 
@@ -21,13 +26,54 @@ _REQUEST_TOKENS = 6000
 _PART_LABEL_BYTES = 200
 _QUOTED_NAME = 200
 
+# Does some work on the index of a root.
+UseIndex = Callable[[str, Callable[[Index], tuple[Entry, str]]], tuple[Entry, str]]
 
-def requested_context(index: Index, where: Location, intent: str) -> AgentIR:
-    """The hooks' selection with a larger budget, and with findings."""
+
+def requested_context(index: Index, where: Location, intent: str, among: int = 1) -> AgentIR:
+    """The hooks' selection with a larger budget, and with findings. `among` workspaces share it."""
     _hide_stale_findings(index, where.root)
     task = make_task(index, REQUEST, where.root, where.cwd, prompt=intent, touched=where.paths)
     budget = Budget(max(_REQUEST_TOKENS, index.prompt_tokens), MAX_ANSWER_BYTES)
+    if where.label:
+        budget = budget.replace(size=MAX_ANSWER_BYTES * 3 // 4 // among)  # labels take room too
     return select(index, task, Delivered(), budget)
+
+
+def shown_context(where: Location, selection: AgentIR) -> str:
+    if where.label:
+        return render_labelled(selection, where.label + JOINT, where.root, ())
+    return block.render(selection)
+
+
+def read_item(
+    places: list[Location], name: str, use: UseIndex, *, personal: bool = False, counts: bool = True
+) -> str:
+    """From the workspace that the caller is in, or else from the only one that has this name."""
+
+    def read(root: str, index: Index) -> tuple[Entry, str]:
+        entry = find_entry(index, root, name, personal=personal)
+        return entry, full_text(index, entry)
+
+    found: dict[str, tuple[Location, Entry]] = {}
+    errors: list[PathruleError] = []
+    for where in places:
+        try:
+            entry, text = use(where.root, partial(read, where.root))
+            found.setdefault(text, (where, entry))
+        except PathruleError as error:
+            errors.append(error)
+        if found and where.is_here:
+            break
+    if len(found) > 1:
+        names = " or ".join(at.label + JOINT + entry.key for at, entry in found.values())
+        raise PathruleError(f"`{name[:_QUOTED_NAME]}` could be {names}", "Give one of those names.")
+    if not found:
+        raise errors[0]
+    text, (where, entry) = found.popitem()
+    if counts:
+        usage.record(where.root, [(entry.key, usage.READ, entry.tokens)])
+    return text
 
 
 def find_entry(index: Index, root: str, name: str, *, personal: bool = False) -> Entry:

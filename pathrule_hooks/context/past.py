@@ -23,6 +23,7 @@ class Use:
     key: str
     form: str
     tokens: int
+    workspace: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,13 @@ def past_of(root: str, since: float) -> Past:
     uses = [use for file in usage.files_of(root) for use in _uses_in(file) if use.time >= since]
     is_ours = cache(lambda other: _is_same_workspace(root, other))
     for store in recent_sessions():
-        if not is_ours(_root_of(store)):
+        home = _root_of(store)
+        if not (is_ours(home) or store.has_others()):
             continue
-        given = list(_uses_in(f"{store.folder}/{HISTORY}"))
+        lines = _uses_in(f"{store.folder}/{HISTORY}")
+        given = [use for use in lines if is_ours(use.workspace or home)]
+        if not (given or is_ours(home)):
+            continue
         # A session that was given nothing still shows that nothing was wanted.
         times = [use.time for use in given] or [_last_active(store)]
         sessions += sorted(moment for moment in times if moment >= since)[:1]
@@ -88,4 +93,6 @@ def _uses_in(file: str) -> Iterator[Use]:
 def _uses_of(event: Any) -> list[Use]:
     rows = list(event.get("items", ()))
     rows += [(key, form, n) for form in (LOADED, HELD_BACK) for key, n in event.get(form, ())]
-    return [Use(float(event["time"]), str(key), str(form), int(n)) for key, form, n in rows]
+    # Only in a session with several can it differ from the session's own.
+    root = str(event["workspace"]) if "label" in event else ""
+    return [Use(float(event["time"]), str(key), str(form), int(n), root) for key, form, n in rows]

@@ -14,7 +14,10 @@ from pathrule_hooks.knowledge.workspace import keeper_of, root_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from pathrule_hooks.guard.script_paths import ScriptPaths
+    from pathrule_hooks.knowledge.places import Places
     from pathrule_hooks.shell.changes import Change
     from pathrule_hooks.shell.script import Script
 
@@ -35,23 +38,39 @@ class _Findings:
         self.warnings: list[str] = []
         # What could not be checked.
         self.gaps: list[str] = []
-        self.denying_rules: set[str] = set()
+        # Keys by root.
+        self.denying_rules: dict[str, set[str]] = {}
+        # What goes before the names of the workspace that is being checked.
+        self.prefix = ""
 
 
-def guard(call: ToolCall, root: str, *, is_counted: bool = False) -> Answer:
-    """Deny, warn or say nothing. It never allows: that stays with the person."""
+def guard(
+    call: ToolCall,
+    root: str,
+    places_near: Callable[[list[str]], Places | None] = lambda _paths: None,
+    *,
+    is_counted: bool = False,
+) -> Answer:
+    """Deny, warn or say nothing. It never allows: that stays with the person.
+
+    Given the paths in play, `places_near` has the session's workspaces if it has several.
+    """
     found = _Findings()
     try:
         changes, is_complete = _changes_in(call)
-        for governing, own in _by_root(changes, root, has_script=bool(call.script)).items():
-            _check(call.script, governing, own, is_complete, found)
+        folders = [command.folder for command in call.script.commands] if call.script else []
+        places = places_near([*(change.path for change in changes), *folders])
+        if places:
+            _check_each(call, changes, places, is_complete, found)
+        else:
+            _check_worktrees(call.script, root, changes, is_complete, found)
     except Exception as error:  # whatever went wrong, nobody may think that the call was checked
         cause = f"{type(error).__name__}: {error}"[:400].rstrip(".")
         found.gaps.append(f"this call was not checked ({cause}). Run `pathrule check`.")
-    if found.denying_rules and is_counted:
+    for denier, keys in found.denying_rules.items() if is_counted else ():
         from pathrule_hooks.ledger import usage
 
-        usage.record(root, [(key, usage.DENIED, 0) for key in sorted(found.denying_rules)])
+        usage.record(denier, [(key, usage.DENIED, 0) for key in sorted(keys)])
     advice = _listed(found.warnings)
     if found.gaps:
         advice = f"{advice}\n{_listed(found.gaps)}\n{_UNCHECKED}".lstrip()
@@ -70,6 +89,27 @@ def _changes_in(call: ToolCall) -> tuple[list[Change], bool]:
         changes += changes_in(call.script, allowance)
         is_complete = call.script.is_complete and allowance.left >= 0
     return changes[:_MAX_CHANGES], is_complete and len(changes) <= _MAX_CHANGES
+
+
+def _check_each(
+    call: ToolCall, changes: list[Change], places: Places, is_complete: bool, found: _Findings
+) -> None:
+    from pathrule_hooks.guard.dividing import changes_by_place, script_by_place
+    from pathrule_hooks.knowledge.places import JOINT
+
+    scripts, is_all = script_by_place(call.script, places) if call.script else ({}, True)
+    divided = changes_by_place(changes, places)
+    for place in scripts | divided:
+        found.prefix = place.label + JOINT
+        root, own = root_for(call.cwd, place.root), divided.get(place, [])
+        _check_worktrees(scripts.get(place), root, own, is_complete and is_all, found)
+
+
+def _check_worktrees(
+    script: Script | None, root: str, changes: list[Change], is_complete: bool, found: _Findings
+) -> None:
+    for governing, own in _by_root(changes, root, has_script=bool(script)).items():
+        _check(script, governing, own, is_complete, found)
 
 
 def _by_root(changes: list[Change], root: str, has_script: bool) -> dict[str, list[Change]]:
@@ -116,8 +156,12 @@ def _check(
     verdict = reading.judge()
     for violation in verdict.violations:
         lines = found.denials if violation.rule.is_strict else found.warnings
-        lines.append(violation.explanation())
-    found.denying_rules.update(v.rule.key for v in verdict.violations if v.rule.is_strict)
+        rule = violation.rule
+        lines.append(
+            violation.replace(rule=rule.replace(key=found.prefix + rule.key)).explanation()
+        )
+        if rule.is_strict:
+            found.denying_rules.setdefault(root, set()).add(rule.key)
     found.gaps += verdict.unchecked + [_TOO_LONG] * reading.is_cut_short
 
 

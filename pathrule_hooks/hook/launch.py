@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from pathrule_hooks.clients.event import EVENTS, SESSION_START, Carrier, Event, carrier_in
+from pathrule_hooks.clients.event import EVENTS, PROMPT, SESSION_START, Carrier, Event, carrier_in
 from pathrule_hooks.clients.registry import client_for
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.fast import json
@@ -85,12 +85,20 @@ def _answer(client: Client, event: Event, carrier: Carrier, dry_run: bool) -> st
     recorded = "" if is_opening else store.start()
     start = recorded or event.start or event.cwd
     root = find_root(start)
+    if is_opening:
+        from pathrule_hooks.hook.admitting import at_start
+
+        at_start(client, event, store, root, is_new=store.start() != start)
     if not recorded and (root or is_opening):
         store.begin(start)
     # A branch switch can take the whole workspace away, and what it sent must then be withdrawn.
     root = root or (store.last_root() if recorded else None)
-    if not root:
+    if not (root or store.has_others()) and (event.name == PROMPT or event.cwd != start):
+        from pathrule_hooks.hook.admitting import without_workspace
+
+        without_workspace(client, event, store, start)
+    if not (root or store.has_others()):
         return f"there is no .pathrule/ at or above {start}"
     from pathrule_hooks.hook.run import run
 
-    return run(client, event, carrier, root, store)
+    return run(client, event, carrier, root or None, store)

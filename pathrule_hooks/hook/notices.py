@@ -12,7 +12,7 @@ _PROBLEMS_SHOWN = 3
 _PROPOSALS = "proposals"
 
 
-def new_notices(scan: Scan, index: Index, ledger: Ledger) -> str:
+def new_notices(scan: Scan, index: Index, ledger: Ledger, speaker: str = "Pathrule") -> str:
     told = ledger.state.notices
     problems = [text for text in index.problems if fingerprint(text) not in told]
     ledger.note_told([fingerprint(text) for text in problems])
@@ -26,4 +26,4 @@ def new_notices(scan: Scan, index: Index, ledger: Ledger) -> str:
         ledger.note_told([_PROPOSALS])
         subject = "1 proposal is" if waiting == 1 else f"{waiting} proposals are"
         lines.append(f"{subject} waiting for you: run `pathrule review`.")
-    return "\n".join(f"Pathrule: {line}" for line in lines)
+    return "\n".join(f"{speaker}: {line}" for line in lines)

@@ -8,6 +8,7 @@ from pathrule_hooks.clients.event import (
     AFTER_TOOL_BATCH,
     BEFORE_COMPACT,
     BEFORE_TOOL,
+    PROMPT,
     STOP,
     Answer,
     Carrier,
@@ -15,7 +16,7 @@ from pathrule_hooks.clients.event import (
 )
 from pathrule_hooks.hook import output
 from pathrule_hooks.hook.looking import glance_for
-from pathrule_hooks.knowledge.workspace import root_for
+from pathrule_hooks.knowledge.workspace import root_for, strangers
 from pathrule_hooks.ledger.opening import OpenLedger
 from pathrule_hooks.ledger.reconcile import reconcile
 from pathrule_hooks.ledger.store import SessionStore
@@ -23,27 +24,41 @@ from pathrule_hooks.ledger.store import SessionStore
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathrule_hooks.clients.client import Client
+    from pathrule_hooks.knowledge.places import Places
+
+_PROMPT_READ = 2000
 
 
-def run(client: Client, event: Event, carrier: Carrier, home_root: str, store: SessionStore) -> str:
+def run(
+    client: Client, event: Event, carrier: Carrier, home_root: str | None, store: SessionStore
+) -> str:
     """Print the event's answer, or return why there is none."""
 
     def say(answer: Answer) -> None:
         output.say(client, event, answer)
 
-    root = root_for(event.cwd, home_root)
+    def places_near(paths: list[str]) -> Places | None:
+        return _places(client, event, store, home_root, paths)
+
+    root = root_for(event.cwd, home_root) if home_root else ""
     if event.name not in (BEFORE_TOOL, BEFORE_COMPACT, STOP):
         # It starts first, since it may go on in a child while the rest is imported.
         is_likely_needed = not carrier.number and event.name != AFTER_TOOL_BATCH
-        glance = glance_for(event, root) if is_likely_needed else None
+        glance = glance_for(event, root) if is_likely_needed and root else None
         from pathrule_hooks.hook.deliver import Courier
 
-        return Courier(client, event, carrier, store, say).deliver(root, glance)
+        courier = Courier(client, event, carrier, store, say)
+        places = places_near(courier.touched or _paths_out_of_reach(event))
+        if places is None:
+            return courier.deliver(root, glance)
+        from pathrule_hooks.hook.rounds import Rounds
+
+        return Rounds(client, event, carrier, store, say).deliver_from(places)
     silence = f"{event.name} only updates the ledger"
     if event.name == BEFORE_TOOL:
         from pathrule_hooks.guard.calls import guard
 
-        answer = guard(client.read_call(event), root, is_counted=not store.read_only)
+        answer = guard(client.read_call(event), root, places_near, is_counted=not store.read_only)
         say(answer)
         is_silent = not (answer.context or answer.notice or answer.denial)
         silence = "the call breaks no constraint" if is_silent else ""
@@ -51,3 +66,30 @@ def run(client: Client, event: Event, carrier: Carrier, home_root: str, store: S
         with OpenLedger(store, event.agent, must_save=event.name == BEFORE_COMPACT) as ledger:
             reconcile(ledger, client, event, store)
     return silence
+
+
+def _places(
+    client: Client, event: Event, store: SessionStore, home: str | None, paths: list[str]
+) -> Places | None:
+    """None for a session with one workspace. The client is asked only if a path is in another."""
+    found = strangers(home, [event.cwd, *paths])
+    if event.name == PROMPT and event.cwd not in (home, event.start):
+        found |= strangers(None, [event.cwd]) - {home}  # a move to a repo that lies inside
+    others = store.others()
+    if found.difference(others.below.values(), others.added.values()):
+        from pathrule_hooks.hook.admitting import admit_added
+
+        admit_added(client, event, store, home)
+    if not store.has_others():
+        return None
+    from pathrule_hooks.knowledge.places import Places
+
+    return Places(home, store.others().below, store.others().added)
+
+
+def _paths_out_of_reach(event: Event) -> list[str]:
+    """The words of a prompt that may lead out of the working folder."""
+    text = event.prompt[:_PROMPT_READ]
+    words = [word.strip("@`'\"(),") for word in text.split() if "/" in word and "\0" not in word]
+    leading = [word for word in words if word.startswith(("/", "../"))]
+    return [os.path.normpath(os.path.join(event.cwd, word)) for word in leading]

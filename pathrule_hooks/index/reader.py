@@ -205,6 +205,9 @@ class Index(Knowledge):
             if outline and stamp != stamps.get(path):
                 self.hidden.add(number)
 
+    def file_of(self, entry: Entry) -> str:
+        return str(self._required(f"file {entry.id}")[0])
+
     def has_changed(self, keys: Sequence[str], folder: str) -> bool:
         """Whether one of these items is from that folder, and its file is no longer the same."""
         entries = self.entries_by_key(keys).values()

@@ -7,6 +7,11 @@ import os
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.kinds import CONFIG, FOLDERS, HOME, PROPOSED, SHARED_KINDS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_STRAYS = 8
 MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
 OUTSIDE = "out of the workspace"
 _ENTRIES = {CONFIG, PROPOSED, *(FOLDERS[kind] for kind in SHARED_KINDS)}
@@ -83,6 +88,13 @@ def root_for(place: str, root: str) -> str:
         return root_for(outer, root) if (outer := _superproject(there)) else root
     counterpart = there + root[len(here) :]
     return counterpart if holds_knowledge(keeper_of(counterpart)) else root
+
+
+def strangers(root: str | None, paths: Iterable[str]) -> set[str]:
+    """The other workspaces that the first few of these paths outside `root` lie in."""
+    outside = [path for path in paths if root is None or _within(root, path) is None]
+    found = {find_root(path) or "" for path in list(dict.fromkeys(outside))[:_STRAYS]}
+    return found - {"", root}
 
 
 def identity_of(root: str) -> str:

@@ -39,6 +39,12 @@ class Ledger:
         except (TypeError, ValueError, AttributeError):
             self._state, self.is_new, self._delivered = State(), True, None
 
+    @classmethod
+    def of(cls, state: State) -> Ledger:
+        ledger = cls({})
+        ledger._state, ledger.is_new = state, False
+        return ledger
+
     @property
     def state(self) -> State:
         return self._state
@@ -126,6 +132,10 @@ class Ledger:
         self._set(deliveries=[renamed(delivery) for delivery in self._state.deliveries])
         self._delivered = None
 
+    def take_in(self, label: str, own: State, deliveries: Sequence[Delivery]) -> None:
+        """Keep what was done to a further workspace's part."""
+        self._set(deliveries=deliveries, others={**self._state.others, label: own})
+
     # What the client did. Each that loses deliveries returns how many.
 
     def note_opening(self) -> None:
@@ -136,8 +146,8 @@ class Ledger:
 
     def forget(self) -> int:
         """The context was compacted or cleared."""
-        self._set(is_inheriting=False, waiting_rules=(), has_opening=False, held_back=())
-        self._set(handover=Handover())
+        self._set_everywhere(waiting_rules=(), has_opening=False, held_back=())
+        self._set(is_inheriting=False, handover=Handover())
         return self._drop(lambda _: True)
 
     def begin_compaction(self) -> int:
@@ -148,7 +158,7 @@ class Ledger:
         self._set(is_compacting=False)
 
     def clear(self) -> int:
-        self._set(recent_paths=(), opened=())
+        self._set_everywhere(recent_paths=(), opened=())
         return self.forget()
 
     def expect_inheritance(self) -> None:
@@ -177,7 +187,7 @@ class Ledger:
         """Of what the transcript once showed, the model has only these."""
         lost = self._drop(lambda delivery: delivery.is_seen and delivery.block not in live_blocks)
         if lost:
-            self._set(is_rewound=True)
+            self._set_everywhere(is_rewound=True)
         return lost
 
     def drop_unarrived(self, turn: str, fully_read: Collection[str]) -> int:
@@ -208,8 +218,13 @@ class Ledger:
         return lost
 
     def _replace_deliveries(self, deliveries: list[Delivery]) -> None:
-        self._set(deliveries=deliveries, compared_with="")
+        self._set(deliveries=deliveries)
+        self._set_everywhere(compared_with="")
         self._delivered = None
+
+    def _set_everywhere(self, **changes: object) -> None:
+        others = {label: own.replace(**changes) for label, own in self._state.others.items()}
+        self._set(others=others, **changes)
 
     def _set(self, **changes: object) -> None:
         self._state = self._state.replace(**changes)

@@ -75,6 +75,8 @@ class State(Frozen):
     handover: Handover = Handover()
     # For a prompt that met an unfinished index, a short checksum of each word's stems.
     unserved: Sequence[str] = ()
+    # By label, the same for each further workspace that it has met. `parts.py` says how.
+    others: Mapping[str, State] = {}
 
 
 def to_stored(state: State) -> Json:
@@ -110,6 +112,7 @@ def to_stored(state: State) -> Json:
             "rules": list(state.handover.rules),
             "rule_room": state.handover.rule_room,
         },
+        "others": {label: to_stored(other) for label, other in state.others.items()},
     }
 
 
@@ -140,6 +143,7 @@ def from_stored(stored: Json) -> State:
         opened=_texts(stored, "opened"),
         held_back=_texts(stored, "held_back"),
         unserved=_texts(stored, "unserved"),
+        others={label: from_stored(own) for label, own in _field(stored, "others", {}).items()},
         handover=Handover(
             event=_field(handover, "event", ""),
             carriers=_field(handover, "carriers", []),

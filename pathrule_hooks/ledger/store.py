@@ -9,12 +9,14 @@ from pathrule_hooks import folders
 from pathrule_hooks.fast import json
 from pathrule_hooks.fast.atomic import replace_file
 from pathrule_hooks.fast.fingerprints import fingerprint
+from pathrule_hooks.fast.frozen import Frozen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathrule_hooks.fast.json import Json
 
 HISTORY = "history.jsonl"
+_OTHERS = "workspaces"
 _DAY = 24 * 3600
 _IDLE_DAYS = 30
 
@@ -23,12 +25,21 @@ def sessions_folder() -> str:
     return f"{folders.current().state}/sessions"
 
 
+class Others(Frozen):
+    """A session's further workspaces, as roots by label."""
+
+    # The repos that were in its folder when it began, and those that the person has added.
+    below: dict[str, str] = {}
+    added: dict[str, str] = {}
+
+
 class SessionStore:
     """Reading never fails and writing is best effort, because a hook must deliver regardless."""
 
     def __init__(self, session: str, *, read_only: bool = False) -> None:
         self.folder = f"{sessions_folder()}/{_file_name(session)}"
         self.read_only = read_only or not session
+        self._others: Others | None = None
 
     def start(self) -> str:
         start = os.fsdecode(self._read("start"))
@@ -38,6 +49,22 @@ class SessionStore:
         if not self.read_only:
             self._write("start", os.fsencode(start))
             _prune_daily()
+
+    def others(self) -> Others:
+        if self._others is None:
+            stored = self._load(_OTHERS) if self.has_flag(_OTHERS) else {}
+            self._others = Others(_roots(stored.get("below")), _roots(stored.get("added")))
+        return self._others
+
+    def has_others(self) -> bool:
+        return bool(self.others().below or self.others().added)
+
+    def set_others(self, others: Others) -> None:
+        is_same, self._others = vars(others) == vars(self.others()), others
+        if not (self.read_only or is_same):
+            self._write(
+                _OTHERS, json.dumps({"below": others.below, "added": others.added}).encode()
+            )
 
     def worktree(self, agent: str) -> str:
         """The other worktree that this context last touched, if its last touch was in one."""
@@ -133,6 +160,11 @@ def recent_sessions() -> list[SessionStore]:
 
 def record_name(agent: str) -> str:
     return f"agent-{_file_name(agent)}.json" if agent else "main.json"
+
+
+def _roots(stored: object) -> dict[str, str]:
+    pairs = stored.items() if isinstance(stored, dict) else ()
+    return {n: at for n, at in pairs if isinstance(at, str) and at[:1] == "/" and "\0" not in at}
 
 
 def _file_name(identifier: str) -> str:

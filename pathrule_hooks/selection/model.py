@@ -122,6 +122,8 @@ class Budget(Frozen):
     largest_rule: int = 0
     # Whether another hook prints before the model's next request.
     has_more_outputs: bool = False
+    # The bytes of `size` that other workspaces have in the same output.
+    taken: int = 0
 
 
 class Entry(Frozen):

@@ -81,7 +81,7 @@ class Packer:
         self.tokens = 0
         # Those of `tokens` that the rules' own budget pays for.
         self.rule_tokens = 0
-        self.size = 0
+        self.size = budget.taken
 
     def fullness(self, section: str) -> float:
         used, limit = self._account(section)

@@ -1,21 +1,20 @@
 """Carrying out a tool call, for either transport."""
 
 from collections.abc import Callable
+from functools import partial
 
 from pathrule_hooks.authoring import drafts, writing
 from pathrule_hooks.clients.event import CONTEXT_TOOL, READ_TOOL, WRITE_TOOL
 from pathrule_hooks.context import answers
-from pathrule_hooks.context.locating import Location, locate, locate_remotely
+from pathrule_hooks.context.locating import Location, locate_all, locate_name, locate_remotely
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.fresh import open_complete, with_index
-from pathrule_hooks.index.reader import Index
 from pathrule_hooks.index.scan import Scan
 from pathrule_hooks.knowledge.constraints import TYPES, Constraint
 from pathrule_hooks.knowledge.kinds import KINDS, PERSONAL_KINDS, kind_named
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.workspace import find_root
 from pathrule_hooks.ledger import usage
-from pathrule_hooks.selection.block import render
 from pathrule_hooks.server.tools import Json
 
 
@@ -30,8 +29,11 @@ class Caller:
             WRITE_TOOL: _write,
         }
 
-    def locate(self, cwd: str, paths: list[str]) -> Location:
-        return locate(self.start, cwd, paths)
+    def locate(self, cwd: str, paths: list[str], intent: str) -> list[Location]:
+        return locate_all(self.start, cwd, paths, intent)
+
+    def locate_name(self, cwd: str, name: str) -> tuple[list[Location], str]:
+        return locate_name(self.start, cwd, name)
 
     def scan(self, root: str) -> Scan:
         return Scan(root)
@@ -56,8 +58,11 @@ class RemoteCaller(Caller):
         del self.handlers[WRITE_TOOL]
         self._scan = scan
 
-    def locate(self, cwd: str, paths: list[str]) -> Location:
-        return locate_remotely(self.start, cwd, paths)
+    def locate(self, cwd: str, paths: list[str], intent: str) -> list[Location]:
+        return [locate_remotely(self.start, cwd, paths)]
+
+    def locate_name(self, cwd: str, name: str) -> tuple[list[Location], str]:
+        return self.locate(cwd, [], ""), name
 
     def scan(self, root: str) -> Scan:
         return self._scan()
@@ -67,17 +72,15 @@ def _read(caller: Caller, arguments: Json) -> str:
     name = _text(arguments, "name") or _text(arguments, "id") or _text(arguments, "memory_id")
     if not name:
         raise PathruleError("no item was named", "Pass `name`.")
-    root = caller.locate(_text(arguments, "cwd"), []).root
+    places, name = caller.locate_name(_text(arguments, "cwd"), name)
     number = _text(arguments, "part") or "1"
-
-    def read(index: Index) -> str:
-        entry = answers.find_entry(index, root, name)
-        text = answers.full_text(index, entry)
-        if number == "1":
-            usage.record(root, [(entry.key, usage.READ, entry.tokens)])
-        return text
-
-    parts = answers.in_parts(with_index(caller.scan(root), open_complete, read))
+    text = answers.read_item(
+        places,
+        name,
+        lambda root, work: with_index(caller.scan(root), open_complete, work),
+        counts=number == "1",
+    )
+    parts = answers.in_parts(text)
     if number not in map(str, range(1, len(parts) + 1)):
         raise PathruleError(f"there is no part {number[:20]}", f"Pass 1 to {len(parts)}.")
     if len(parts) == 1:
@@ -87,21 +90,20 @@ def _read(caller: Caller, arguments: Json) -> str:
 
 
 def _context(caller: Caller, arguments: Json) -> str:
-    where = caller.locate(_text(arguments, "cwd"), _texts(arguments, "paths") or [])
-    intent = _text(arguments, "user_intent")
-    selection = with_index(
-        caller.scan(where.root),
-        open_complete,
-        lambda index: answers.requested_context(index, where, intent),
-    )
-    usage.record(where.root, [(part.key, part.form, part.tokens) for part in selection.parts])
-    return render(selection) or answers.NOTHING_APPLIES
+    intent, blocks = _text(arguments, "user_intent"), []
+    places = caller.locate(_text(arguments, "cwd"), _texts(arguments, "paths") or [], intent)
+    for where in places:
+        ask = partial(answers.requested_context, where=where, intent=intent, among=len(places))
+        selection = with_index(caller.scan(where.root), open_complete, ask)
+        usage.record(where.root, [(part.key, part.form, part.tokens) for part in selection.parts])
+        blocks.append(answers.shown_context(where, selection))
+    return "\n".join(filter(None, blocks)) or answers.NOTHING_APPLIES
 
 
 def _write(caller: Caller, arguments: Json) -> str:
     draft = _draft(arguments)
     needs_root = draft.kind not in PERSONAL_KINDS or find_root(caller.start) is not None
-    root = caller.locate(_text(arguments, "cwd"), []).root if needs_root else None
+    root = caller.locate(_text(arguments, "cwd"), [], "")[0].root if needs_root else None
     written = writing.write(root, draft, by_person=False)
     key = written.item.key
     if written.is_unchanged:

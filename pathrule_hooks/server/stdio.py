@@ -5,7 +5,7 @@ import sys
 
 from pathrule_hooks import __version__, json_text
 from pathrule_hooks.clients.event import SERVER_NAME
-from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.context.locating import has_workspace
 from pathrule_hooks.server.tools import INSTRUCTIONS, TOOLS, Json
 
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
@@ -56,13 +56,13 @@ def _result(method: object, params: object, start: str) -> Json:
             "protocolVersion": asked if asked in PROTOCOLS else PROTOCOLS[0],
             "capabilities": {"tools": {}},
             "serverInfo": {"name": SERVER_NAME, "version": __version__},
-            **({"instructions": INSTRUCTIONS} if find_root(start) else {}),
+            **({"instructions": INSTRUCTIONS} if has_workspace(start) else {}),
         }
     if method == "ping":
         return {}
     if method == "tools/list":
         # With no workspace they cost tokens for nothing. They stay callable.
-        return {"tools": TOOLS if find_root(start) else []}
+        return {"tools": TOOLS if has_workspace(start) else []}
     if method != "tools/call":
         raise _ProtocolError(_NO_METHOD, "method not found")
     name, arguments = params.get("name"), params.get("arguments") or {}

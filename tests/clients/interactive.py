@@ -92,6 +92,14 @@ class ClaudeCodeTerminal(_Conversation):
         wait_for(lambda: f"ANSWER-{len(self.requests)}." not in self._screen(), self._screen)
         self._clear_input()
 
+    def accept(self, text):
+        """A command that asks first, with "No" above "Yes"."""
+        self.command(text, "enter to confirm")
+        self._keys("Down")
+        self._keys("Enter")
+        wait_for(lambda: "enter to confirm" not in self._screen(), self._screen)
+        self._wait_until_idle()
+
     def command(self, text, shows):
         self._send(text)
         self._wait_for_text(shows)

@@ -65,6 +65,11 @@ class ClaudeCode(Client):
 
         return ClaudeCodeFollower(position)
 
+    def added_folders(self, event: Event, *, is_recent: bool) -> dict[str, str]:
+        from pathrule_hooks.clients.claude_code.added import added_folders
+
+        return added_folders(event, is_recent=is_recent)
+
     def loader(self, start: str, has: Container[str] = ()) -> Loader:
         from pathrule_hooks.clients.claude_code.loading import ClaudeCodeLoader
 

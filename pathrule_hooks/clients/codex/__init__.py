@@ -54,6 +54,11 @@ class Codex(Client):
 
         return CodexFollower(position)
 
+    def added_folders(self, event: Event, *, is_recent: bool) -> dict[str, str]:
+        from pathrule_hooks.clients.codex.added import added_folders
+
+        return added_folders(event, is_recent=is_recent)
+
     def loader(self, start: str, has: Container[str] = ()) -> Loader:
         from pathrule_hooks.clients.codex.loading import CodexLoader
 

@@ -1,0 +1,48 @@
+"""Sharing out one call among several workspaces, so that each judges only what is its own."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks.knowledge.places import Place, Places
+from pathrule_hooks.shell.paths import paths_named_by
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.shell.changes import Change
+    from pathrule_hooks.shell.script import Command, Script
+
+# Each word costs a look at the disk.
+_WORDS = 4000
+
+
+def changes_by_place(changes: list[Change], places: Places) -> dict[Place, list[Change]]:
+    """One that is in no workspace, as in the user's own folder, goes to the first."""
+    divided: dict[Place, list[Change]] = {}
+    for change in changes:
+        folder, name = os.path.split(change.path)
+        itself = os.path.join(os.path.realpath(folder), name)
+        owners = [places.owner_of(itself) or places.all[0]]
+        if os.path.islink(itself):
+            owners.append(places.owner_of(folder) or owners[0])
+        if change.new is None:
+            owners += [at for at in places.all if at.root.startswith(f"{itself.rstrip('/')}/")]
+        for owner in dict.fromkeys(owners):
+            divided.setdefault(owner, []).append(change)
+    return divided
+
+
+def script_by_place(script: Script, places: Places) -> tuple[dict[Place, Script], bool]:
+    """A command answers to where it runs and what it names. Also whether all was looked at."""
+    divided: dict[Place, list[Command]] = {}
+    owners: dict[str, Place | None] = {}
+    left = _WORDS
+    for command in script.commands:
+        named = paths_named_by(command.replace(words=command.words[: max(left, 1)]), script)
+        left -= len(command.words)
+        for path in {command.folder, *named} - owners.keys():
+            owners[path] = places.owner_of(path)
+        found = [owners[command.folder] or places.home, *(owners[path] for path in named)]
+        for place in dict.fromkeys(filter(None, found)):
+            divided.setdefault(place, []).append(command)
+    return {place: script.replace(commands=own) for place, own in divided.items()}, left >= 0

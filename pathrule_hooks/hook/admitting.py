@@ -1,0 +1,62 @@
+"""Which further workspaces a session may have: only those that a person put within its reach."""
+
+from __future__ import annotations
+
+import os
+
+from pathrule_hooks.clients.event import PROMPT, Event
+from pathrule_hooks.knowledge.workspace import find_root, git_root, identity_of
+from pathrule_hooks.ledger.store import Others, SessionStore
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathrule_hooks.clients.client import Client
+
+
+def without_workspace(client: Client, event: Event, store: SessionStore, start: str) -> None:
+    """A cheap look at whether a session that has no workspace has since been given one."""
+    has_moved = event.cwd != start and find_root(event.cwd)
+    latest = client.added_folders(event, is_recent=True) if event.name == PROMPT else {}
+    if has_moved or any(find_root(folder) for folder in latest if folder != start):
+        admit_added(client, event, store, None)
+
+
+def at_start(
+    client: Client, event: Event, store: SessionStore, home: str | None, *, is_new: bool
+) -> None:
+    """A resume keeps the first list of repos, since the agent may have cloned more."""
+    if is_new:
+        start, below = os.path.realpath(event.start or event.cwd), {}
+        if not (home or git_root(start)):
+            from pathrule_hooks.knowledge.places import repos_in
+
+            below = repos_in(start)
+        store.set_others(Others(below, {}))
+    admit_added(client, event, store, home)
+
+
+def admit_added(client: Client, event: Event, store: SessionStore, home: str | None) -> None:
+    for folder, moment in client.added_folders(event, is_recent=False).items():
+        root = find_root(folder) if folder != home else None
+        if root is None:
+            continue
+        from pathrule_hooks.knowledge.places import label_for, status_of_knowledge
+
+        others = store.others()
+        known = others.below | others.added
+        is_known = identity_of(root) in map(identity_of, filter(None, [home, *known.values()]))
+        if not is_known and _is_no_later(status_of_knowledge(root).st_ctime, moment):
+            label = label_for(root, [*known, *([label_for(home, ())] if home else [])])
+            store.set_others(others.replace(added=others.added | {label: root}))
+
+
+def _is_no_later(changed_at: float, moment: str) -> bool:
+    """Knowledge that came after its folder was added may be the agent's doing."""
+    if not moment:
+        return True
+    from datetime import datetime
+
+    try:
+        return changed_at <= datetime.fromisoformat(moment).timestamp()
+    except ValueError:
+        return False

@@ -1,0 +1,37 @@
+"""A block among those of other workspaces: it says where it binds, and its names say whose."""
+
+from __future__ import annotations
+
+from pathrule_hooks.knowledge.kinds import SKILL
+from pathrule_hooks.selection import block
+from pathrule_hooks.selection.model import POINTER, TITLE, WITHDRAWN, AgentIR, Part
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
+
+def render_labelled(selection: AgentIR, prefix: str, folder: str, personal: Container[str]) -> str:
+    """`prefix` goes before each name. The keys in `personal` hold everywhere, so stand outside."""
+    own = [_renamed(part, prefix) for part in selection.parts if part.key not in personal]
+    inside = block.render(selection.replace(parts=own, capture=0))
+    rest = [part for part in selection.parts if part.key in personal]
+    outside = block.render(AgentIR(parts=rest, capture=selection.capture))
+    return "\n".join(filter(None, [inside and framed(inside, folder), outside]))
+
+
+def framed(sections: str, folder: str) -> str:
+    shown = "".join(c if c.isprintable() else "?" for c in block.escape(folder))
+    opening = f"<pathrule-workspace>\nOnly for {shown}, where its paths start."
+    return f"{opening}\n{sections}\n</pathrule-workspace>"
+
+
+def _renamed(part: Part, prefix: str) -> Part:
+    text, key = part.text, part.key
+    if part.form == TITLE:
+        name = block.escape(key.partition("/")[2] if part.section == SKILL else key)
+        text = text.replace(f"- {name}", f"- {prefix}{name}", 1)
+    elif part.form not in (POINTER, WITHDRAWN):
+        for phrase in (block.rest_of, block.extract_of, block.too_long):
+            text = text.replace(phrase(key), phrase(prefix + key))
+    return part.replace(text=text)
