@@ -72,10 +72,10 @@ def _places(
     client: Client, event: Event, store: SessionStore, home: str | None, paths: list[str]
 ) -> Places | None:
     """None for a session with one workspace. The client is asked only if a path is in another."""
-    found = strangers(home, [event.cwd, *paths])
-    if event.name == PROMPT and event.cwd not in (home, event.start):
-        found |= strangers(None, [event.cwd]) - {home}  # a move to a repo that lies inside
-    others = store.others()
+    outside = [at for at in (event.cwd, *paths) if not (home and f"{at}/".startswith(f"{home}/"))]
+    if event.name == PROMPT and event.cwd != home and event.cwd != store.start():
+        outside.append(event.cwd)  # it may have moved to a repo that lies inside
+    found, others = strangers(home, outside) if outside else set(), store.others()
     if found.difference(others.below.values(), others.added.values()):
         from pathrule_hooks.hook.admitting import admit_added
 
@@ -90,6 +90,8 @@ def _places(
 def _paths_out_of_reach(event: Event) -> list[str]:
     """The words of a prompt that may lead out of the working folder."""
     text = event.prompt[:_PROMPT_READ]
+    if "/" not in text:
+        return []
     words = [word.strip("@`'\"(),") for word in text.split() if "/" in word and "\0" not in word]
     leading = [word for word in words if word.startswith(("/", "../"))]
     return [os.path.normpath(os.path.join(event.cwd, word)) for word in leading]

@@ -91,10 +91,9 @@ def root_for(place: str, root: str) -> str:
 
 
 def strangers(root: str | None, paths: Iterable[str]) -> set[str]:
-    """The other workspaces that the first few of these paths outside `root` lie in."""
-    outside = [path for path in paths if root is None or _within(root, path) is None]
-    found = {find_root(path) or "" for path in list(dict.fromkeys(outside))[:_STRAYS]}
-    return found - {"", root}
+    """The workspaces that the first few of these paths lie in, but for `root` and its worktrees."""
+    found = {find_root(path) or "" for path in list(dict.fromkeys(paths))[:_STRAYS]} - {"", root}
+    return {other for other in found if not root or identity_of(other) != identity_of(root)}
 
 
 def identity_of(root: str) -> str:

@@ -81,6 +81,7 @@ class State(Frozen):
 
 def to_stored(state: State) -> Json:
     """The names here are the released format, whatever the fields come to be called."""
+    others = {label: to_stored(other) for label, other in state.others.items()}
     return {
         "version": VERSION,
         "root": state.root,
@@ -112,7 +113,7 @@ def to_stored(state: State) -> Json:
             "rules": list(state.handover.rules),
             "rule_room": state.handover.rule_room,
         },
-        "others": {label: to_stored(other) for label, other in state.others.items()},
+        **({"others": others} if others else {}),
     }
 
 

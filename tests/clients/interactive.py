@@ -94,10 +94,12 @@ class ClaudeCodeTerminal(_Conversation):
 
     def accept(self, text):
         """A command that asks first, with "No" above "Yes"."""
-        self.command(text, "enter to confirm")
-        self._keys("Down")
+        self.command(text, "❯ No")
+        # It ignores keys for a moment.
+        wait_for(lambda: "❯ Yes" in self._screen() or self._keys("Down"), self._screen)
         self._keys("Enter")
-        wait_for(lambda: "enter to confirm" not in self._screen(), self._screen)
+        # A second question may follow, whose first answer is a yes.
+        wait_for(lambda: "⎿" in self._screen() or self._keys("Enter"), self._screen)
         self._wait_until_idle()
 
     def command(self, text, shows):
