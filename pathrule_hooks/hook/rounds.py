@@ -36,8 +36,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathrule_hooks.selection.model import Marks
 
-# In bytes: what each of the next few workspaces is sure of, enough to name what it has.
-_RESERVED, _RESERVING = 700, 3
+# In bytes: what each later workspace is sure of, enough to say that it has rules.
+_RESERVED = 700
 
 
 class _Stop(Frozen):
@@ -84,7 +84,8 @@ class Rounds(Courier):
             shares: list[_Share] = []
             for position, stop in enumerate(stops, 1):
                 taken = sum(len(share.text.encode()) + 1 for share in shares if share.text)
-                taken += 0 if is_further else _RESERVED * min(len(stops) - position, _RESERVING)
+                reserved = 0 if is_further else min(_RESERVED, self._size // len(stops))
+                taken += reserved * (len(stops) - position)
                 shares += self._visit(stop, ledger, shares, taken, outputs, is_further)
             # Any prompt may bring the rules of a whole workspace.
             store.set_flag(MANY_RULES_FLAG, relay.has_others or store.has_flag(MANY_RULES_FLAG))

@@ -160,3 +160,19 @@ def test_only_an_added_folder_is_loaded_and_only_as_it_was(sandbox, has_home):
     assert not session.before("Bash", {"command": "cd ../lib; shop-deploy"}).denial
     assert bool(session.before("Bash", {"command": "shop-deploy"}).denial) == has_home
     assert "LIB_SETUP" in home.mcp("pathrule_read_memory", name="lib:memory/setup")
+
+
+def test_a_crowded_prompt_stays_within_each_output_and_misses_no_rule(sandbox):
+    names = [f"a-service-with-quite-a-long-name-{n}" for n in range(5)]
+    for number, name in enumerate(names):
+        repo = sandbox.repo(f"code/{name}")
+        repo.know("rules/long", long_text(f"point{number}-", 40))
+        for other in range(12):
+            repo.know(f"memories/m{other}", "A fact.")
+    session = Repo(sandbox, sandbox.folder / "code").session()
+    session.start()
+    session.turn += 1
+    answers = session.send_to_all("UserPromptSubmit", prompt=f"update {', '.join(names)}")
+    assert max(len(answer.context.encode()) for answer in answers) <= 9500
+    points = re.findall(r"point\d-\d+", "".join(answer.context for answer in answers))
+    assert len(points) == len(set(points)) == 200
