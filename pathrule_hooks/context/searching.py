@@ -30,7 +30,12 @@ class Hit:
 def search(index: Index, root: str, words: str, limit: int) -> tuple[list[Hit], int]:
     """The best hits, and how many more there are."""
     index.hide(n for n, cited in index.citations().items() if changed_files(root, cited))
-    scores = ranking.score(index, make_query(index, words), {})
+    query = make_query(index, words)
+    scores = ranking.score(index, query, {})
+    having = [
+        {number for found in map(index.posting, word) if found for number in found.numbers}
+        for word in query.words
+    ]
     matcher = _Matcher(index, words)
     keys, ranks = {}, {}
     listed = index.titles()
@@ -40,13 +45,15 @@ def search(index: Index, root: str, words: str, limit: int) -> tuple[list[Hit], 
         # The ranker drops words such as "go", which a person may well be looking for.
         literal = matcher.literal_weight(f"{row.title} {row.key.partition('/')[2]}", body)
         if literal or row.id in scores:
-            keys[row.id], ranks[row.id] = row.key, (scores.get(row.id, 0.0), literal)
+            # Whoever searches means every word, so an item that has them all goes first.
+            has_all = bool(literal) or all(row.id in numbers for numbers in having)
+            keys[row.id], ranks[row.id] = row.key, (has_all, scores.get(row.id, 0.0), literal)
     best = sorted(ranks, key=lambda number: ranks[number], reverse=True)[:limit]
     files = {key_of(file): file for file in Scan(root).files()}
     hits = []
     for number in best:
         if keys[number] in files and (item := try_load(files[keys[number]], root)[0]):
-            hits.append(_hit(item, ranks[number][0], matcher))
+            hits.append(_hit(item, ranks[number][1], matcher))
     return hits, len(ranks) - len(best)
 
 

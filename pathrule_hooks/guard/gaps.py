@@ -7,6 +7,7 @@ import os
 from pathrule_hooks import folders
 from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.knowledge.kinds import FOLDERS, HOME, LIBRARIES, RULE
+from pathrule_hooks.knowledge.workspace import keeper_of
 
 # A problem that has none of these words, such as an unknown priority, leaves the guard whole.
 _ABOUT_ENFORCEMENT = ("withheld", "constraint", "enforce", "cannot be used")
@@ -34,12 +35,14 @@ def gaps_in(problems: list[str], root: str) -> list[Gap]:
     """Each problem reads `FILE:LINE: CAUSE`, or has no line."""
     gaps: dict[str, Gap] = {}
     personal_rules = f"{folders.current().config}/{FOLDERS[RULE]}/".lower()
+    keeper = keeper_of(root)
     for problem in problems:
         place, _, cause = problem.partition(": ")
         file, _, line = place.rpartition(":")
         file, line = (file, line) if line.isdecimal() and file else (place, "0")
         path = os.path.join(root, file)
-        is_rule = holds_team_rules(file) or f"{path.lower()}/".startswith(personal_rules)
+        is_rule = holds_team_rules(file.removeprefix(f"{keeper}/"))
+        is_rule |= f"{path.lower()}/".startswith(personal_rules)
         if file in gaps or not is_rule or not any(word in problem for word in _ABOUT_ENFORCEMENT):
             continue
         text = words_in(path)

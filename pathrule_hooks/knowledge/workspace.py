@@ -7,21 +7,47 @@ import os
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.kinds import CONFIG, FOLDERS, HOME, LIBRARIES, PROPOSED, SHARED_KINDS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_STRAYS = 8
 MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
 OUTSIDE = "out of the workspace"
 _ENTRIES = {CONFIG, LIBRARIES, PROPOSED, *(FOLDERS[kind] for kind in SHARED_KINDS)}
 
 
 def find_root(start: str) -> str | None:
-    """The nearest folder at or above `start` with knowledge, up to the git root."""
+    """The workspace of a session that starts there. Its paths are from this folder.
+
+    A worktree with no knowledge borrows the main checkout's, and a submodule the outer one's.
+    """
     start = os.path.realpath(start)
     top = git_root(start)
-    for folder in upwards(start):
-        if holds_knowledge(folder) and (top or _is_ours(f"{folder}/{HOME}")):
-            return folder
-        if folder == top:
-            break
-    return None
+    root = _nearest(start, top)
+    if root or top is None:
+        return root
+    if main := _main_checkout(top):
+        for folder in upwards(start):
+            if len(folder) >= len(top) and holds_knowledge(main + folder[len(top) :]):
+                return folder
+    return find_root(os.path.dirname(top)) if _superproject(top) else None
+
+
+def keeper_of(root: str) -> str:
+    """The folder whose `.pathrule/` serves this workspace: itself, unless it borrows one."""
+    if os.path.isdir(f"{root}/.git") or holds_knowledge(root):
+        return root
+    top = git_root(root)
+    main = _main_checkout(top) if top else None
+    lender = main + root[len(top) :] if top and main else root
+    return lender if holds_knowledge(lender) else root
+
+
+def own_root(start: str) -> str | None:
+    """The nearest folder at or above `start` with knowledge, up to the git root."""
+    start = os.path.realpath(start)
+    return _nearest(start, git_root(start))
 
 
 def require_root(start: str = ".") -> str:
@@ -33,6 +59,24 @@ def require_root(start: str = ".") -> str:
     return root
 
 
+def require_same_repo(root: str) -> None:
+    """A diff of the superproject would say nothing of the submodule that it was asked in."""
+    top = git_root(os.path.realpath("."))
+    if top and top != git_root(root):
+        raise PathruleError(
+            f"{top} is a submodule with no {HOME}/, so its changes cannot be checked",
+            f"Run `pathrule init` in it, or check the superproject from {root}.",
+        )
+
+
+def require_own_knowledge(root: str) -> str:
+    """For work that would rewrite the main checkout's knowledge from another branch's files."""
+    keeper = keeper_of(root)
+    if keeper != root:
+        raise PathruleError(f"this worktree uses the {HOME}/ of {keeper}", "Run it there.")
+    return root
+
+
 def root_for(place: str, root: str) -> str:
     """`root`, or its counterpart when `place` is in another worktree of the same repo."""
     if place == root:
@@ -41,9 +85,15 @@ def root_for(place: str, root: str) -> str:
     if there is None or here is None or there == here:
         return root
     if _shared_git_folder(there) != _shared_git_folder(here):
-        return root
+        return root_for(outer, root) if (outer := _superproject(there)) else root
     counterpart = there + root[len(here) :]
-    return counterpart if holds_knowledge(counterpart) else root
+    return counterpart if holds_knowledge(keeper_of(counterpart)) else root
+
+
+def strangers(root: str | None, paths: Iterable[str]) -> set[str]:
+    """The workspaces that the first few of these paths lie in, but for `root` and its worktrees."""
+    found = {find_root(path) or "" for path in list(dict.fromkeys(paths))[:_STRAYS]} - {"", root}
+    return {other for other in found if not root or identity_of(other) != identity_of(root)}
 
 
 def identity_of(root: str) -> str:
@@ -120,6 +170,38 @@ def upwards(folder: str) -> list[str]:
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
     return folders
+
+
+def _nearest(start: str, top: str | None) -> str | None:
+    for folder in upwards(start):
+        if holds_knowledge(folder) and (top or _is_ours(f"{folder}/{HOME}")):
+            return folder
+        if folder == top:
+            break
+    return None
+
+
+def _main_checkout(top: str) -> str | None:
+    """Of a linked worktree. A bare repo has none."""
+    if not os.path.isfile(f"{top}/.git"):
+        return None
+    main, name = os.path.split(_shared_git_folder(top))
+    return main if name == ".git" and main != top else None
+
+
+def _superproject(top: str) -> str | None:
+    """The checkout that lists this one as a submodule. A clone that merely lies in one has none."""
+    outer = git_root(os.path.dirname(top))
+    if outer is None or not os.path.isfile(f"{outer}/.gitmodules"):
+        return None
+    try:
+        with open(f"{outer}/.gitmodules", "rb") as stream:
+            lines = os.fsdecode(stream.read()).splitlines()
+    except OSError:
+        return None
+    settings = (line.partition("=") for line in lines)
+    paths = [value.strip().strip('"') for key, _, value in settings if key.strip() == "path"]
+    return outer if _within(outer, top) in paths else None
 
 
 def _within(root: str, path: str) -> str | None:

@@ -5,7 +5,7 @@ import sys
 
 from pathrule_hooks import __version__, json_text
 from pathrule_hooks.clients.event import SERVER_NAME
-from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.context.locating import has_workspace
 from pathrule_hooks.server.tools import INSTRUCTIONS, TOOLS, Json
 
 # Those that open with `initialize`, and those where each request names its own.
@@ -85,14 +85,14 @@ def _is_stateless(meta: object) -> bool:
 
 
 def _offer(start: str) -> Json:
-    instructions = {"instructions": INSTRUCTIONS} if find_root(start) else {}
+    instructions = {"instructions": INSTRUCTIONS} if has_workspace(start) else {}
     return {"capabilities": {"tools": {}}, **instructions}
 
 
 def _use_tools(method: object, params: Json, start: str) -> Json:
     if method == "tools/list":
         # With no workspace they cost tokens for nothing. They stay callable.
-        return {"tools": TOOLS if find_root(start) else []}
+        return {"tools": TOOLS if has_workspace(start) else []}
     if method != "tools/call":
         raise _ProtocolError(_NO_METHOD, "method not found")
     name, arguments = params.get("name"), params.get("arguments") or {}

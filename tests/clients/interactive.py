@@ -92,6 +92,16 @@ class ClaudeCodeTerminal(_Conversation):
         wait_for(lambda: f"ANSWER-{len(self.requests)}." not in self._screen(), self._screen)
         self._clear_input()
 
+    def accept(self, text):
+        """A command that asks first, with "No" above "Yes"."""
+        self.command(text, "❯ No")
+        # It ignores keys for a moment.
+        wait_for(lambda: "❯ Yes" in self._screen() or self._keys("Down"), self._screen)
+        self._keys("Enter")
+        # A second question may follow, whose first answer is a yes.
+        wait_for(lambda: "⎿" in self._screen() or self._keys("Enter"), self._screen)
+        self._wait_until_idle()
+
     def command(self, text, shows):
         self._send(text)
         self._wait_for_text(shows)

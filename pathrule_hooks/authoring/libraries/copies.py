@@ -13,7 +13,7 @@ from pathrule_hooks.fast.atomic import save_user_file
 from pathrule_hooks.knowledge.kinds import HOME, LIBRARIES, LIBRARY_RECORD, OUTGOING, PERSONAL
 from pathrule_hooks.knowledge.problems import Problem, shown_path
 from pathrule_hooks.knowledge.sources.homes import library_copies
-from pathrule_hooks.knowledge.workspace import require_in_place
+from pathrule_hooks.knowledge.workspace import keeper_of, require_in_place
 
 EDITED, ADDED, DELETED = "edited", "added", "deleted"
 _VERSION = 1
@@ -93,7 +93,7 @@ class Copy:
 
 
 def copies_in(root: str) -> list[Copy]:
-    folder = Path(root, HOME, LIBRARIES)
+    folder = Path(keeper_of(root), HOME, LIBRARIES)
     found = library_copies(str(folder)) if folder.is_dir() else {}
     return [Copy(root, name, Path(at)) for name, at in sorted(found.items()) if os.path.isdir(at)]
 
@@ -118,12 +118,12 @@ def new_copy(root: str, name: str) -> Copy:
                 f"the library {copy.name} is here already",
                 f"Run `pathrule library update {copy.name}`, or remove it first.",
             )
-    return Copy(root, name, Path(root, HOME, LIBRARIES, name))
+    return Copy(root, name, Path(keeper_of(root), HOME, LIBRARIES, name))
 
 
 def tidy(root: str) -> None:
     """Finish or undo what an interrupted run left. The caller holds the writers' lock."""
-    folder = Path(root, HOME, LIBRARIES)
+    folder = Path(keeper_of(root), HOME, LIBRARIES)
     require_in_place(root, str(folder))
     if folder.is_symlink():
         raise PathruleError(f"{HOME}/{LIBRARIES} is a symlink", "Replace it with a real folder.")
