@@ -12,7 +12,7 @@ except ImportError:
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import ModuleType
+    from types import CodeType, ModuleType
 
 # Hooks run under `python -I -S`, which is quick but knows of no packages and no folders.
 IMPORT_PATH: list[str] = []
@@ -27,30 +27,41 @@ class Bundle:
     def __init__(self, path: str) -> None:
         self._file = posix.open(path, posix.O_RDONLY)
         length = int.from_bytes(posix.read(self._file, 4))
-        # Its source and when that changed, where its code lies, and our modules that it imports.
-        self._modules: dict[str, tuple[str, int, int, int, tuple[str, ...]]]
-        self._modules, self._start = marshal.loads(posix.read(self._file, length)), 4 + length
+        # Its source and when that changed, its pack, and our modules that it imports.
+        self._modules: dict[str, tuple[str, int, int, tuple[str, ...]]]
+        # Where each pack lies. Modules that load together share one, and with it their names.
+        self._places: list[tuple[int, int]]
+        self._modules, self._places = marshal.loads(posix.read(self._file, length))
+        self._start = 4 + length
+        self._code: dict[str, CodeType] = {}
 
     def find_spec(self, name: str, *_context: object) -> ModuleSpec | None:
         if not self._is_current(name):
             return None
-        source, _, _, length, _ = self._modules[name]
+        source, _, pack, _ = self._modules[name]
         # A module in C has no code here, but knowing its file saves a search of the path.
-        loader = self if length else ExtensionFileLoader(name, source)
+        loader = self if pack >= 0 else ExtensionFileLoader(name, source)
         return ModuleSpec(name, loader, origin=source)  # type: ignore[arg-type]
 
     def create_module(self, _spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
-        source, _, offset, length, needed = self._modules[module.__name__]
+        source, _, pack, needed = self._modules[module.__name__]
         module.__file__ = source
         if source.endswith("/__init__.py"):
             module.__path__ = [source.rpartition("/")[0]]
-        for name in needed:
+        self._load_all(needed)
+        vars(module)["__preload__"] = self._load_all
+        if module.__name__ not in self._code:
+            offset, length = self._places[pack]
+            self._code |= marshal.loads(posix.pread(self._file, length, self._start + offset))
+        exec(self._code[module.__name__], vars(module))
+
+    def _load_all(self, names: tuple[str, ...]) -> None:
+        for name in names:
             if name not in sys.modules:
                 self._load(name)
-        exec(marshal.loads(posix.pread(self._file, length, self._start + offset)), vars(module))
 
     def _load(self, name: str) -> None:
         """What `import` would do, at a fraction of its cost. In doubt it is left to `import`."""

@@ -81,7 +81,9 @@ class Glance(Source):
             head = stream.read(int.from_bytes(stream.read(4)))
             version, signature, binding_count, count, self._batches = marshal.loads(head)
             rest = stream.read() if reach != BINDING else marshal.dumps([])
+        # A child tells of a change by removing the file.
         is_put_off = reach == FOR_A_PROMPT and count > _MANY
+        is_put_off = is_put_off and os.access(os.path.dirname(self._path), os.W_OK)
         self.is_partial = reach == BINDING or is_put_off
         if version != _FORMAT or not isinstance(signature, str):
             return ""

@@ -124,5 +124,10 @@ def _query_of(lines: list[list[str]], words: dict[str, Word]) -> Query:
     runs = [[word for word in line if word in words] for line in lines]
     spelled = {words[word]: word for run in runs for word in run}
     pairs = ((words[run[at - 1]], words[run[at]]) for run in runs for at in range(1, len(run)))
-    distinct = [pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]]
+    # Bigrams that overlap are one word already.
+    distinct = [(a, b) for a, b in dict.fromkeys(pairs) if a != b and not _overlap(a[0], b[0])]
     return Query([*spelled], distinct, spelled=[*spelled.values()])
+
+
+def _overlap(first: str, second: str) -> bool:
+    return len(first) == len(second) == 2 and first[1] == second[0] and not first.isascii()

@@ -9,7 +9,7 @@ from pathrule_hooks.fast.table import Damaged, Rows
 from pathrule_hooks.knowledge.kinds import KINDS, RULE
 from pathrule_hooks.knowledge.scope import Scope, Segments
 from pathrule_hooks.knowledge.stamps import stamp_of
-from pathrule_hooks.selection.model import Entry, Knowledge, Posting
+from pathrule_hooks.selection.model import INSTRUCTION, NOTE, Entry, Knowledge, Posting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pathrule_hooks.selection.model import Members
     from pathrule_hooks.selection.sections import Section
 
-FORMAT = f"6/{__version__}"
+FORMAT = f"7/{__version__}"
 IndexDamaged = Damaged
 
 
@@ -72,6 +72,7 @@ class Index(Knowledge):
         self._is_estimated: bool = facts["is_estimated"]
         self._kinds: bytes = facts["kinds"]
         self._origins: bytes = facts["origins"]
+        self.has_sources = INSTRUCTION in self._origins or NOTE in self._origins
         self.ranks = memoryview(facts["ranks"]).cast("I")
         self.personal = facts["personal"]
         self.twins = memoryview(facts["twins"]).cast("I")

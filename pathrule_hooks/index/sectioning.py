@@ -1,5 +1,6 @@
 """Cutting a large item into the sections by which it can arrive."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from pathrule_hooks.fast.fingerprints import fingerprint
@@ -8,6 +9,7 @@ from pathrule_hooks.knowledge.passage import HEADING, Passage
 
 # In characters: when a section ends at a heading, between two blocks, or anywhere.
 _SMALLEST, _AMPLE, _FULL = 500, 1000, 1600
+_HUGE = 3000
 
 
 def sections_of(passages: list[Passage], language: str) -> list[tuple[object, ...]] | None:
@@ -16,6 +18,7 @@ def sections_of(passages: list[Passage], language: str) -> list[tuple[object, ..
     if len(starts) < 2:
         return None
     sections: list[tuple[object, ...]] = []
+    under: Counter[str] = Counter()
     for start, end in zip(starts, [*starts[1:], len(passages)], strict=True):
         own, above = passages[start:end], _above(passages, start)
         text, context = ("\n".join(p.text for p in run) for run in (own, above))
@@ -23,7 +26,9 @@ def sections_of(passages: list[Passage], language: str) -> list[tuple[object, ..
         heading = headings[-1].text.strip().partition("\n")[0].strip("# ") if headings else ""
         tokens = sum(p.tokens for p in (*above, *own))
         stems = stems_in(f"{context}\n{text}", language)
-        sections.append((fingerprint(text.strip()), heading, context, text, tokens, stems))
+        under[heading] += 1
+        place = fingerprint(f"{heading} {under[heading]}")
+        sections.append((place, fingerprint(text.strip()), heading, context, text, tokens, stems))
     return sections
 
 
@@ -36,7 +41,10 @@ def _starts(passages: list[Passage]) -> Iterator[int]:
         least = _SMALLEST if passage.role == HEADING else _AMPLE if is_block else _FULL
         # A listing stays with the words that lead to it, and a heading with what follows it.
         is_bound = passage.parent == at - 1 or (passage.text.lstrip()[:1] == "`" and size < _FULL)
-        if size >= least and left >= _SMALLEST and not is_bound:
+        # A huge passage stands alone, so that it keeps nothing else from being sent.
+        is_beside_huge = max(len(near.text) for near in passages[max(at - 1, 0) : at + 1]) > _HUGE
+        is_free = at and is_beside_huge and passages[at - 1].role != HEADING
+        if is_free or (size >= least and left >= _SMALLEST and not is_bound):
             yield at
             size = 0
         size, left = size + len(passage.text), left - len(passage.text)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from pathrule_hooks.index.records import Outline
 from pathrule_hooks.index.text.common_words import common_stems
 from pathrule_hooks.knowledge.kinds import KINDS
-from pathrule_hooks.selection.ranking import TRIGGERS_PER_ITEM
+from pathrule_hooks.selection.ranking import PARAGRAPH_SHARE, TRIGGERS_PER_ITEM
 
 K1 = 1.2
 B = 0.75
@@ -96,7 +96,8 @@ class Scale:
         weights = {}
         for number, counts in found.in_text.items():
             kind, count, top = kinds[number], counts >> 8, counts >> 1 & 0x7F
-            weight = worth[kind] * (count / (count + damping[number]) + _EARLY_SHARE * (counts & 1))
+            share = count / (count + damping[number]) + _EARLY_SHARE * (counts & 1)
+            weight = worth[kind] * (share + PARAGRAPH_SHARE)
             if top:
                 share = top / (top + headline_damping[number])
                 weight += _HEADLINE_SHARE * headline_worth[kind] * share

@@ -5,17 +5,23 @@ import __future__
 import ast
 import importlib.util
 import marshal
+import sys
+from collections import defaultdict
 from collections.abc import Container, Iterator
 from importlib.machinery import ExtensionFileLoader
 from pathlib import Path
+from types import CodeType
 
 # The folders that no hook reaches.
 _NOT_BUNDLED = ("authoring", "commands", "hooks", "install", "server")
+# Where hooks branch. Whatever the same ones of these always import is one pack.
+_ENTRANCES = ("hook.launch", "hook.run", "hook.deliver", "guard.calls", "index.query")
+_SLOW = {"re", "typing", "pathlib", "dataclasses", "collections", "collections.abc", "subprocess"}
 _IN_C = ("_json", "fcntl", "unicodedata")
 
 
 def bundle(package: Path) -> bytes:
-    """The length of a table of modules, that table, and then each module's code."""
+    """The length of a table of modules and packs, that table, and then each pack."""
     sources = {
         ".".join(source.relative_to(package.parent).with_suffix("").parts).removesuffix(
             ".__init__"
@@ -23,24 +29,59 @@ def bundle(package: Path) -> bytes:
         for source in sorted(package.rglob("*.py"))
         if source.relative_to(package).parts[0] not in _NOT_BUNDLED
     }
+    trees = {name: ast.parse(source.read_bytes(), source) for name, source in sources.items()}
+    needed = {n: tuple(dict.fromkeys(_imported(tree.body, sources))) for n, tree in trees.items()}
+    # Every hook reads the table, and a module that imports something slow gains nothing by it.
+    slow = {name for name, tree in trees.items() if not _SLOW.isdisjoint(_libraries(tree))}
+    needed = {name: own for name, own in needed.items() if slow.isdisjoint([name, *own])}
+    places: list[tuple[int, int]] = []
     table, code = {}, bytearray()
-    for name, source in sources.items():
-        tree = ast.parse(source.read_bytes(), source)
-        needed = tuple(dict.fromkeys(_imported(tree, sources)))
-        own = _compiled(tree, source)
-        table[name] = (str(source), source.stat().st_ctime_ns, len(code), len(own), needed)
-        code += own
+    for names in _packs(package.name, needed):
+        for name in names:
+            changed_at = sources[name].stat().st_ctime_ns
+            own = tuple(map(sys.intern, needed[name]))
+            table[sys.intern(name)] = (str(sources[name]), changed_at, len(places), own)
+        pack = marshal.dumps(
+            {name: _compiled(trees[name], sources[name], needed) for name in names}
+        )
+        places.append((len(code), len(pack)))
+        code += pack
     for name in _IN_C:
         spec = importlib.util.find_spec(name)
         if spec and spec.origin and isinstance(spec.loader, ExtensionFileLoader):
-            table[name] = (spec.origin, Path(spec.origin).stat().st_ctime_ns, 0, 0, ())
-    head = marshal.dumps(table)
+            table[name] = (spec.origin, Path(spec.origin).stat().st_ctime_ns, -1, ())
+    head = marshal.dumps((table, places))
     return len(head).to_bytes(4) + head + code
 
 
-def _imported(tree: ast.Module, ours: Container[str]) -> Iterator[str]:
-    """Our modules that this one always imports, each after its packages."""
+def _packs(package: str, needed: dict[str, tuple[str, ...]]) -> list[list[str]]:
+    reached_from: dict[str, list[str]] = defaultdict(list)
+    for entrance in _ENTRANCES:
+        waiting = [f"{package}.{entrance}"]
+        while waiting:
+            if entrance not in reached_from[name := waiting.pop()]:
+                reached_from[name].append(entrance)
+                waiting += needed.get(name, ())
+    packs: dict[str, list[str]] = defaultdict(list)
+    for name in needed:
+        # Every hook in a workspace passes the first two, so it matters no more who else does.
+        entrances = reached_from[name]
+        shared = entrances[:1] if set(entrances[:1]) <= set(_ENTRANCES[:2]) else entrances
+        packs[" ".join(shared) or name].append(name)
+    return list(packs.values())
+
+
+def _libraries(tree: ast.Module) -> Iterator[str]:
     for statement in tree.body:
+        if isinstance(statement, ast.ImportFrom):
+            yield statement.module or ""
+        elif isinstance(statement, ast.Import):
+            yield from (alias.name for alias in statement.names)
+
+
+def _imported(statements: list[ast.stmt], ours: Container[str]) -> Iterator[str]:
+    """Our modules that these always import, each after its packages."""
+    for statement in statements:
         if isinstance(statement, ast.ImportFrom):
             for alias in statement.names:
                 parts = f"{statement.module}.{alias.name}".split(".")
@@ -48,7 +89,7 @@ def _imported(tree: ast.Module, ours: Container[str]) -> Iterator[str]:
                 yield from (name for name in names if name in ours)
 
 
-def _compiled(tree: ast.Module, source: Path) -> bytes:
+def _compiled(tree: ast.Module, source: Path, ours: Container[str]) -> CodeType:
     """`from __future__ import annotations` becomes a flag, which saves importing that module."""
     kept = [
         s for s in tree.body if not (isinstance(s, ast.ImportFrom) and s.module == "__future__")
@@ -61,7 +102,23 @@ def _compiled(tree: ast.Module, source: Path) -> bytes:
             node.returns = None
         elif isinstance(node, ast.arg):
             node.annotation = None
-    return marshal.dumps(compile(module, source, "exec", flags, dont_inherit=True, optimize=2))
+    module = ast.fix_missing_locations(_Preloading(ours).visit(module))
+    code: CodeType = compile(module, source, "exec", flags, dont_inherit=True, optimize=2)
+    return code
+
+
+class _Preloading(ast.NodeTransformer):
+    """Before an import inside a function, has the bundle load what `import` would search for."""
+
+    def __init__(self, ours: Container[str]) -> None:
+        self._ours = ours
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.stmt | list[ast.stmt]:
+        names = tuple(dict.fromkeys(_imported([node], self._ours)))
+        if not (node.col_offset and names):
+            return node
+        load = ast.Call(ast.Name("__preload__", ast.Load()), [ast.Constant(names)], [])  # type: ignore[arg-type]
+        return [ast.copy_location(ast.Expr(load), node), node]
 
 
 def _is_for_types(statement: ast.stmt) -> bool:

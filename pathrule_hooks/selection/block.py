@@ -29,6 +29,9 @@ CAPTURE = """<pathrule-capture>
 This prompt may correct you or state a lasting preference. Do the work first.
 Then, if the lesson will hold beyond this task, save it with pathrule_write (kind "correction").
 </pathrule-capture>"""
+EXTRACT, EXTRACT_UPDATED = " (extract)", " (extract, updated)"
+EXTRACT_REPLACED = "What you had of this before has changed. Where this differs, it holds."
+EXTRACT_GONE = "A section that you had of this has changed or gone. Do not rely on it."
 CONTINUES = "[The rest is in another block.]"
 
 
@@ -41,6 +44,10 @@ def render(selection: AgentIR, phrases: dict[str, str] = PHRASES) -> str:
         if section == RULE:
             lines = [phrases[NAMED_RULES], *lines] if lines else []
             lines += [more_rules(selection.more_rules)] if selection.more_rules else []
+        elif section == INDEX and selection.more_titles and not parts:
+            sections.append(
+                f"<pathrule-index>\n{more_titles(selection.more_titles)}\n</pathrule-index>"
+            )
         elif section == INDEX and selection.more_titles:
             lines.append(more_titles(selection.more_titles))
         paragraphs += [
@@ -103,7 +110,7 @@ def more_rules(count: int) -> str:
 
 
 def more_titles(count: int) -> str:
-    return f"{count} are not listed. To search them, call pathrule_get_context with a topic."
+    return f"Team memories not listed: {count}. To search them, call pathrule_get_context."
 
 
 def _lines(parts: list[Part], form: str) -> list[str]:

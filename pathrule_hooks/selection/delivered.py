@@ -44,8 +44,8 @@ class Delivered:
         self.receipts: dict[str, str] = {}
         # What the client loaded by itself: files by path, items by key, and skills by name.
         self.loaded: dict[str, str] = {}
-        # By its mark, the key of each section that came on its own.
-        self.sections: dict[str, str] = {}
+        # By key and then by place, the mark of each section that came on its own.
+        self.sections: dict[str, dict[str, str]] = {}
         self.notes: dict[str, str] = {}
         self._known: dict[str, set[str]] = {}
 
@@ -54,14 +54,14 @@ class Delivered:
         self.whole |= marks.get(WHOLE, ())
         self.titled |= marks.get(TITLE, ())
         self.loaded |= marks.get(LOADED, ())
-        self.sections |= marks.get(SECTIONS, ())
+        if self.sections or SECTIONS in marks:
+            self._add_sections(marks)
         self.notes |= marks.get(NOTES, ())
         if self.withdrawn:
             self.withdrawn.difference_update(marks.get(WHOLE, ()))
         for key in marks.get(WITHDRAWN, ()):
             self.titled.pop(key, None)
             self.receipts.pop(key, None)
-            self.sections = {mark: own for mark, own in self.sections.items() if own != key}
             self._known = {}
             if self.whole.pop(key, None):
                 self.withdrawn.add(key)
@@ -100,10 +100,6 @@ class Delivered:
         has_twin = bool(entry.listing) and entry.listing in self.known_to(entry)
         return is_titled or has_twin or self.is_listed_by_client(entry)
 
-    def has_sections(self, entry: Entry) -> bool:
-        """Of this version or an earlier one."""
-        return entry.key in self.sections.values()
-
     def is_listed_by_client(self, entry: Entry) -> bool:
         is_shared_skill = entry.kind == SKILL and entry.origin != OWN
         return is_shared_skill and self.loaded.get(entry.key.rpartition("/")[2]) == LISTED_SKILL
@@ -137,6 +133,14 @@ class Delivered:
         if family not in self._known:
             self._known[family] = _marks_in(self.receipts.values(), family)
         return self._known[family]
+
+    def _add_sections(self, marks: Marks) -> None:
+        for key in (*marks.get(WHOLE, ()), *marks.get(WITHDRAWN, ())):
+            self.sections.pop(key, None)
+        for key, pairs in marks.get(SECTIONS, {}).items():
+            new = dict(pair.partition(":")[::2] for pair in pairs.split())
+            both = self.sections.get(key, {}) | new
+            self.sections[key] = {place: mark for place, mark in both.items() if mark}
 
     def _add_receipts(self, receipts: dict[str, str]) -> None:
         if self._known and not self.receipts.keys().isdisjoint(receipts):

@@ -73,7 +73,9 @@ def explain(
             Reason(
                 *(entry.key, sent, round(score, 2), part.tokens if part else 0, why),
                 words=words.get(entry.id, ()),
-                sections=_section_names(knowledge, entry, part.sections if part else ()),
+                sections=_section_names(
+                    knowledge, entry, [*part.sections.values()] if part else []
+                ),
             )
         )
     order = {key: position for position, key in enumerate(parts)}

@@ -127,14 +127,16 @@ class Filling:
 
     def _send(self, entry: Entry, share: float = 1.0) -> None:
         """A large match goes by section first, and whole only if room is left at the end."""
-        is_large = entry.size > _LARGE or self._goes_only_by_section(entry)
-        may_be_cut = is_large and entry.id in self._asked and not self.layout.has_body(entry)
-        if not (may_be_cut and self.layout.send_sections(entry, self._asked[entry.id], share)):
-            self.layout.send(entry, share)
+        layout, query = self.layout, self._asked.get(entry.id)
+        is_large = query and (entry.size > _LARGE or layout.is_too_large(entry))
+        if (is_large or layout.has_sections(entry)) and layout.send_sections(entry, query, share):
+            return
+        if not layout.send(entry, share) and query:
+            layout.send_sections(entry, query, share)
 
     def _goes_only_by_section(self, entry: Entry) -> bool:
-        is_matched = entry.id in self._asked
-        return is_matched and (self.layout.is_too_large(entry) or self.layout.has_sections(entry))
+        is_too_large = entry.id in self._asked and self.layout.is_too_large(entry)
+        return is_too_large or self.layout.has_sections(entry)
 
     def _keep_room_to_count(self) -> None:
         unnamed = self.unnamed_rules

@@ -80,7 +80,8 @@ class Layout:
 
     def is_named(self, entry: Entry) -> bool:
         is_placed = entry.key in self._packer.slots
-        return is_placed or self._delivered.has_title(entry) or self.has_whole(entry)
+        is_known = self._delivered.has_title(entry) or self.has_sections(entry)
+        return is_placed or is_known or self.has_whole(entry)
 
     def is_too_large(self, entry: Entry) -> bool:
         if not is_too_large(entry, self._budget):
@@ -119,23 +120,27 @@ class Layout:
         return self._place(entry, self._extract(entry), share)
 
     def has_sections(self, entry: Entry) -> bool:
-        """From before, so that all of it would repeat them."""
-        return self._delivered.has_sections(entry) and self._delivered.has_title(entry)
+        """From before, so that all of it would repeat some."""
+        return bool(self._delivered.sections.get(entry.key) and self._knowledge.sections(entry))
 
-    def send_sections(self, entry: Entry, query: Query, share: float = 1.0) -> bool:
-        """Those of a large item that match best. False if it has none that could go."""
+    def send_sections(self, entry: Entry, query: Query | None, share: float = 1.0) -> bool:
+        """Those that match best, and any that were edited. False if it has none that could go."""
         from pathrule_hooks.selection.sections import Sections
 
-        sections = Sections(self._knowledge, entry, query, largest_body(entry, self._budget))
-        room = self._packer.room_for(entry.key, entry.kind)
-        if not self.has_body(entry) and (body := sections.extract(self._delivered.sections, room)):
-            if self._is_update(entry):
-                cost = text_cost(body.tokens, body.size, is_update=True)
-                body = body.replace(
-                    text=block.marked_updated(body.text), tokens=cost[0], size=cost[1]
-                )
+        had, largest = (
+            self._delivered.sections.get(entry.key, {}),
+            largest_body(entry, self._budget),
+        )
+        if self.has_body(entry) or self.has_whole(entry) or not self._knowledge.sections(entry):
+            return False
+        sections = Sections(self._knowledge, entry, had, largest)
+        best = sections.best_for(query) if query else []
+        if body := sections.extract(best, self._packer.room_for(entry.key, entry.kind)):
+            if entry.key in self._delivered.whole:
+                tokens, size = text_cost(body.tokens, body.size, is_update=True)
+                body = body.replace(text=block.marked_updated(body.text), tokens=tokens, size=size)
             self._place(entry, body, share)
-        return bool(sections.best)
+        return bool(best)
 
     def send_start(self, entry: Entry, ending: str) -> None:
         """As many passages of a long rule as fit."""
@@ -214,15 +219,14 @@ class Layout:
         )
 
     def _is_update(self, entry: Entry) -> bool:
-        had = self._delivered
-        return entry.key in had.whole or (had.has_sections(entry) and not had.has_title(entry))
+        return entry.key in self._delivered.whole or bool(self._delivered.sections.get(entry.key))
 
     def _extract(self, entry: Entry) -> Extract:
         if entry.largest_passage > self._passage_limit(entry) or not self._delivered.has_none_of(
             entry
         ):
             return self._remainder(entry).complete()
-        if entry.kind != RULE and self._delivered.has_sections(entry):
+        if self._delivered.sections.get(entry.key):
             text = block.marked_updated(self._knowledge.text(entry))
             return Extract(text, *text_cost(entry.tokens, entry.size, is_update=True), "")
         return Extract(
@@ -260,7 +264,7 @@ class Layout:
             text=body.text or self._knowledge.text(entry) if body else self._titles[entry.key],
             tokens=slot.cost[0],
             receipt=body.receipt if body and entry.kind == RULE else _listing_receipt(entry),
-            sections=body.sections if body else (),
+            sections=body.sections if body else {},
         )
 
 

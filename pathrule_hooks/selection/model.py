@@ -38,7 +38,7 @@ WITHDRAWN = "withdrawn"
 # Not forms, but kept beside them: the passages that came under a key, and the client's own files.
 PASSAGES = "passages"
 LOADED = "loaded"
-# Likewise the sections that came, each with its item's key, and the lines that come only so often.
+# Likewise the sections that came under a key, and the lines that come only so often.
 SECTIONS = "sections"
 NOTES = "notes"
 COUNT_NOTE, CAPTURE_NOTE = "count", "capture"
@@ -166,6 +166,8 @@ class Knowledge:
     ranks: Sequence[int]
     # By id, a number that items share if they are of one kind and have the same body.
     twins: Sequence[int]
+    # Whether any item is read in place.
+    has_sources: bool
     # The ids of the user's own items, which go after the team's.
     personal: frozenset[int] = frozenset()
 
@@ -218,8 +220,8 @@ class Extract(Frozen):
     receipt: str
     is_complete: bool = True
     held_back: int = 0
-    # The marks of the sections that it shows.
-    sections: Sequence[str] = ()
+    # By place, the mark of each section that it shows, or "" for one that it withdraws.
+    sections: Mapping[str, str] = {}
 
 
 class Part(Frozen):
@@ -234,7 +236,7 @@ class Part(Frozen):
     tokens: int
     # For a rule or a listed skill, the passages that the context has under its key from now on.
     receipt: str = ""
-    sections: Sequence[str] = ()
+    sections: Mapping[str, str] = {}
 
 
 class AgentIR(Frozen):
@@ -260,8 +262,9 @@ class AgentIR(Frozen):
             marks.setdefault(form, {})[part.key] = f"{part.digest} {part.title}"
             if part.receipt:
                 marks.setdefault(PASSAGES, {})[part.key] = part.receipt
-            for section in part.sections:
-                marks.setdefault(SECTIONS, {})[section] = part.key
+            if part.sections:
+                pairs = [f"{place}:{mark}" for place, mark in part.sections.items()]
+                marks.setdefault(SECTIONS, {})[part.key] = " ".join(pairs)
         if self.more_titles:
             marks.setdefault(NOTES, {})[COUNT_NOTE] = ""
         if self.capture:

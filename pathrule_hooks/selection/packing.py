@@ -6,7 +6,7 @@ from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.knowledge.kinds import RULE
 from pathrule_hooks.selection import block
 from pathrule_hooks.selection.block import NAMED_RULES
-from pathrule_hooks.selection.model import INSTRUCTION, TITLE, WHOLE, Budget, Entry
+from pathrule_hooks.selection.model import HOOK_BYTES, INSTRUCTION, TITLE, WHOLE, Budget, Entry
 
 # Tokens and bytes.
 Cost = tuple[int, int]
@@ -38,13 +38,17 @@ def is_too_large(entry: Entry, budget: Budget) -> bool:
         return entry.smallest_passage > largest_passage(entry, budget)
     tokens, size = text_cost(entry.tokens, entry.size, is_update=True)
     frame = _FRAMES[entry.kind]
-    return tokens + frame[0] > _most_tokens(entry, budget) or size + frame[1] > budget.size
+    return tokens + frame[0] > _most_tokens(entry, budget) or size + frame[1] > _most_bytes(
+        entry.kind, budget
+    )
 
 
 def largest_body(entry: Entry, budget: Budget) -> Cost:
     """What a text could cost in a block of its own."""
     (tokens, size), frame = text_cost(0, 0), _FRAMES[entry.kind]
-    return _most_tokens(entry, budget) - tokens - frame[0], budget.size - size - frame[1]
+    return _most_tokens(entry, budget) - tokens - frame[0], _most_bytes(
+        entry.kind, budget
+    ) - size - frame[1]
 
 
 def largest_passage(entry: Entry, budget: Budget) -> int:
@@ -52,6 +56,12 @@ def largest_passage(entry: Entry, budget: Budget) -> int:
     by_tokens = _most_tokens(entry, budget) * entry.size // entry.tokens
     room = min(budget.size, by_tokens)
     return room - min(_AROUND_A_PASSAGE, room // 2)
+
+
+def _most_bytes(section: str, budget: Budget) -> int:
+    """Only rules are carried past one hook's output, so all else is the same in every client."""
+    is_carried = section == RULE or budget.rule_tokens is None
+    return budget.size if is_carried else min(budget.size, HOOK_BYTES)
 
 
 def _most_tokens(entry: Entry, budget: Budget) -> int:
@@ -82,6 +92,8 @@ class Packer:
         # Those of `tokens` that the rules' own budget pays for.
         self.rule_tokens = 0
         self.size = budget.taken
+        # The bytes of every section but the rules'.
+        self._other_size = 0
 
     def fullness(self, section: str) -> float:
         used, limit = self._account(section)
@@ -99,7 +111,7 @@ class Packer:
         twin.remove(key)
         twin._add(key, Slot(section, WHOLE, text_cost(0, 0)))
         used, limit = twin._account(section)
-        return limit - used, self._budget.size - twin.size
+        return limit - used, min(self._budget.size - twin.size, twin._bytes_left(section))
 
     def place(self, key: str, section: str, form: str, cost: Cost, share: float = 1.0) -> bool:
         """Take a slot if the block then stays within `share` of its budget."""
@@ -121,7 +133,11 @@ class Packer:
 
     def _fits(self, section: str, more: Cost, share: float) -> bool:
         used, limit = self._account(section)
-        return used + more[0] <= limit * share and self.size + more[1] <= self._budget.size * share
+        room = min(self._budget.size * share - self.size, self._bytes_left(section))
+        return used + more[0] <= limit * share and more[1] <= room
+
+    def _bytes_left(self, section: str) -> int:
+        return _most_bytes(section, self._budget) - self._other_size
 
     def _account(self, section: str) -> tuple[int, int]:
         """The tokens used and allowed, in the budget that pays for this section."""
@@ -145,5 +161,6 @@ class Packer:
         for tokens, size in costs:
             self.tokens += sign * tokens
             self.size += sign * size
+            self._other_size += sign * size * (section != RULE)
             if section == RULE and self._budget.rule_tokens is not None:
                 self.rule_tokens += sign * tokens

@@ -1,7 +1,7 @@
 """How well each item matches a prompt. docs/selection.md has the formulas.
 
-The index stores each term's weight in each item, so a first pass only adds them up. The best few
-of each kind are then read for the prompt's pairs of words, and for their best paragraph.
+The index stores each term's weight in each item, as if all stood in one paragraph, so a first pass
+only adds them up. The best few of each kind are then read for their paragraphs and pairs of words.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # A match this good goes whole, one that comes close is a title, and a weak one only sorts.
 THRESHOLD = 0.98
 TITLE_THRESHOLD = 0.75 * THRESHOLD
-WEAK_THRESHOLD = 0.22 * THRESHOLD
+WEAK_THRESHOLD = 0.3 * THRESHOLD
 LONG_PROMPT = 12
 TELLING_TITLE = 3
 TRIGGERS_PER_ITEM = 32
@@ -28,11 +28,11 @@ _LONG_POWER = 0.2
 # A follow-up with no match this good leans on the prompt before it.
 _PLAIN_MATCH = 1.1 * THRESHOLD
 _FOLLOW_UP_SHARE, _TOPIC_SHARE = 1.5, 0.8
-_PARAGRAPH_SHARE = 0.4
+PARAGRAPH_SHARE = 0.4
 _PAIR_DAMPING = 1.2
 # A trigger counts only for what it shares with the prompt beyond about one telling word.
 _TRIGGER_FLOOR, _TRIGGER_SHARE = 0.8, 2.2
-_WORTH_READING = 0.3 * THRESHOLD
+_WORTH_READING = 0.45 * THRESHOLD
 _READ_PER_KIND = 8
 _SHARE_WORTH_READING = 0.4
 _MAX_PAIRS = 150
@@ -99,19 +99,18 @@ class Probe:
         return is_telling and all(f" {term} " in self.worth for term in title)
 
     def on_reading(self, stems: str) -> float:
-        """What an item gains by its pairs and by the most that it says in one place."""
+        """What an item gains by its pairs, less what lies outside its best paragraph."""
         present = self.present_in(stems)
         headline, *paragraphs = stems.partition("\t")[0].split("\n")
-        everywhere, sums = 0.0, [0.0] * len(paragraphs)
+        in_all, sums = 0.0, [0.0] * len(paragraphs)
         for term, worth in present.items():
-            if term in headline:
-                everywhere += worth
-            else:
+            if term not in headline and stems.find(term) < stems.rfind("\t"):
+                in_all += worth
                 sums = [
                     s + worth if term in p else s for s, p in zip(sums, paragraphs, strict=True)
                 ]
-        best = everywhere + max(sums, default=0.0)
-        return self.for_pairs(stems, present) + _PARAGRAPH_SHARE * best
+        scattered = in_all - max(sums, default=0.0)
+        return self.for_pairs(stems, present) - PARAGRAPH_SHARE * scattered
 
 
 def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> dict[int, float]:
@@ -128,29 +127,34 @@ def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> dic
     for number, own in best.items():
         scores[number] = scores.get(number, 0.0) + _TRIGGER_SHARE * own * share
     scores = reach.narrow(scores) if reach else scores
-    for kind, numbers in _worth_reading(knowledge, scores, reach).items():
-        probe = Probe(knowledge, query, kind)
-        for number in numbers:
+    least = min(_WORTH_READING, max(scores.values(), default=0.0))
+    by_kind: dict[str, list[int]] = {}
+    for number in best_first(knowledge, scores, least):
+        by_kind.setdefault(knowledge.kind_of(number), []).append(number)
+    for kind, numbers in by_kind.items():
+        probe, read = Probe(knowledge, query, kind), _to_read(knowledge, numbers, scores, reach)
+        for number in read:
             stems = knowledge.stems(number)
             scores[number] += probe.on_reading(stems) * share
             if scores[number] < THRESHOLD and probe.is_title_of(stems, count):
                 scores[number] = THRESHOLD
+        # The others have not been checked, and must not pass those that have.
+        lowest = min(scores[number] for number in read)
+        scores.update({n: lowest for n in numbers if scores[n] > lowest and n not in read})
     return scores
 
 
-def _worth_reading(
-    knowledge: Knowledge, scores: dict[int, float], reach: Reach | None
-) -> dict[str, list[int]]:
-    """By kind, best first. Of items with one body, the others stay behind the first."""
-    chosen: dict[str, list[int]] = {}
-    seen = set()
-    least = min(_WORTH_READING, max(scores.values(), default=0.0))
-    for number in best_first(knowledge, scores, least):
-        numbers = chosen.setdefault(knowledge.kind_of(number), [])
-        if len(numbers) == _READ_PER_KIND or knowledge.twins[number] in seen:
-            continue
-        if not numbers or scores[number] >= _SHARE_WORTH_READING * scores[numbers[0]]:
-            numbers.append(number)
+def _to_read(
+    knowledge: Knowledge, numbers: list[int], scores: dict[int, float], reach: Reach | None
+) -> list[int]:
+    """The best few. Of items with one body, the first stands for all."""
+    chosen: list[int] = []
+    seen, least = set(), _SHARE_WORTH_READING * scores[numbers[0]]
+    for number in numbers:
+        if len(chosen) == _READ_PER_KIND or scores[number] < least:
+            break
+        if knowledge.twins[number] not in seen:
+            chosen.append(number)
             if reach is None or reach.surely_applies(number):
                 seen.add(knowledge.twins[number])
     return chosen

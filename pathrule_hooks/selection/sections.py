@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from pathrule_hooks.fast.frozen import Frozen
-from pathrule_hooks.selection.block import extract_of
+from pathrule_hooks.selection import block
 from pathrule_hooks.selection.model import Entry, Extract, Knowledge, Query
 from pathrule_hooks.selection.ranking import Probe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Mapping
 
     from pathrule_hooks.selection.packing import Cost
 
@@ -19,6 +19,8 @@ _GAP = "[…]\n"
 
 
 class Section(Frozen):
+    # Fingerprints of where it stands, which outlasts an edit, and of its text.
+    place: str
     mark: str
     heading: str
     # The headings, lead-in or table head that it stands under.
@@ -30,33 +32,42 @@ class Section(Frozen):
 
 
 class Sections:
-    def __init__(self, knowledge: Knowledge, entry: Entry, query: Query, largest: Cost) -> None:
-        """A section past `largest` fits no block."""
+    def __init__(
+        self, knowledge: Knowledge, entry: Entry, had: Mapping[str, str], largest: Cost
+    ) -> None:
+        """`had` gives the mark at each place that the context has. Past `largest`, nothing fits."""
+        self._knowledge = knowledge
         self._entry = entry
         self._all = knowledge.sections(entry)
         self._title_line = knowledge.text(entry).partition("\n")[0]
+        self._had = set(had.values())
+        self._largest = largest
+        marks = {section.mark for section in self._all}
+        self._stale = [place for place, mark in had.items() if mark not in marks]
+
+    def best_for(self, query: Query) -> list[int]:
+        """Positions, best first. Where only its title matches, an item's opening stands for it."""
         scores = [0.0] * len(self._all)
         for asked in query.sentences or [query]:
-            scores = [*map(max, scores, self._scores(Probe(knowledge, asked, entry.kind)))]
-        fitting = [at for at in range(len(scores)) if self._fits([at], largest)]
-        # Where only its title matches, an item's opening stands for it.
-        ranked = sorted(fitting, key=scores.__getitem__, reverse=True)
-        self._best = ranked[:1]
-        for at in ranked[1:]:
-            is_close = scores[at] and scores[at] >= _SHARE_OF_BEST * scores[ranked[0]]
-            if is_close and sum(self._all[n].tokens for n in [*self._best, at]) <= _MOST_TOKENS:
-                self._best.append(at)
+            probe = Probe(self._knowledge, asked, self._entry.kind)
+            scores = [*map(max, scores, self._scores(probe))]
+        ranked = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+        close = [at for at in ranked if scores[at] > _SHARE_OF_BEST * scores[ranked[0]]]
+        best: list[int] = []
+        for at in close or ranked[:1]:
+            tokens = sum(self._all[n].tokens for n in [*best, at])
+            if (tokens <= _MOST_TOKENS or not best) and self._fits([at], self._largest):
+                best.append(at)
+        return best
 
-    @property
-    def best(self) -> list[Section]:
-        return [self._all[at] for at in self._best]
-
-    def extract(self, had: Container[str], room: Cost) -> Extract | None:
-        """As many of the best as fit, less those whose marks the context has."""
-        wanted = [at for at in self._best if self._all[at].mark not in had]
+    def extract(self, best: list[int], room: Cost) -> Extract | None:
+        """What replaces an edited section that the context has, then as many others as fit."""
+        edited = [at for at, section in enumerate(self._all) if section.place in self._stale]
+        edited = [at for at in edited if self._fits([at], self._largest)]
+        wanted = [at for at in dict.fromkeys(edited + best) if self._all[at].mark not in self._had]
         while wanted and not self._fits(wanted, room):
             wanted.pop()
-        return self._extract(wanted) if wanted else None
+        return self._extract(wanted) if wanted or self._stale else None
 
     def _scores(self, probe: Probe) -> list[float]:
         """A word that runs through the whole item says little about where to look."""
@@ -82,14 +93,18 @@ class Sections:
                 pieces += [_GAP] * (last >= 0) + [section.context] * bool(section.context)
             pieces.append(section.text)
             last = at
-        title_line, ending = f"{self._title_line} (extract)", extract_of(self._entry.key)
-        text = "\n".join([title_line, "\n".join(pieces).rstrip("\n"), ending])
-        framing = len(f"{title_line}{ending}".encode()) // 2 + 3 * len(chosen)
+        marks = {self._all[at].place: self._all[at].mark for at in chosen}
+        gone = [place for place in self._stale if place not in marks]
+        notes = [block.EXTRACT_GONE if gone else block.EXTRACT_REPLACED] * bool(self._stale)
+        title_line = self._title_line + (block.EXTRACT_UPDATED if notes else block.EXTRACT)
+        body, ending = "\n".join(pieces).rstrip("\n"), block.extract_of(self._entry.key)
+        text = "\n".join(filter(None, [title_line, *notes, body, ending]))
+        framing = len("".join([title_line, *notes, ending]).encode()) // 2 + 3 * len(chosen)
         return Extract(
             text=text,
             tokens=framing + sum(self._all[at].tokens for at in chosen),
             size=len(text.encode()),
             receipt="",
             is_complete=False,
-            sections=[self._all[at].mark for at in chosen],
+            sections=dict.fromkeys(gone, "") | marks,
         )

@@ -132,16 +132,22 @@ class _Selection:
             return [], {}
         had = self.delivered
         named = {k: mark for k, mark in had.titled.items() if k.startswith((RULE, SKILL))}
-        in_part = {key: had.titled[key] for key in had.sections.values() if key in had.titled}
+        in_part = {key: had.titled[key] for key in had.sections if key in had.titled}
         told = named | in_part | had.whole
         current = self.knowledge.entries_by_key([*told, *had.withdrawn])
         stale = [key for key in (*had.whole, *sorted(had.withdrawn)) if key in current]
         changed = [current[key] for key in stale if not had.has_whole(current[key])]
         edited = [current[key] for key in in_part if key in current and key not in had.whole]
-        changed += [entry for entry in edited if not had.has_title(entry)]
+        changed += [entry for entry in edited if self._has_stale_sections(entry)]
         return changed, {
             key: mark.partition(" ")[2] for key, mark in told.items() if key not in current
         }
+
+    def _has_stale_sections(self, entry: Entry) -> bool:
+        if self.delivered.has_title(entry):
+            return False
+        marks = {section.mark for section in self.knowledge.sections(entry)}
+        return not marks.issuperset(self.delivered.sections[entry.key].values())
 
     def _held_back(self, entries: list[Entry]) -> dict[str, int]:
         """What the context has although we never sent it."""
@@ -172,8 +178,10 @@ class _Selection:
         )
 
     def _still_waits(self, entry: Entry) -> bool:
-        if entry.kind != RULE and (self.layout.has_body(entry) or self.layout.has_sections(entry)):
+        if entry.kind != RULE and self.layout.has_body(entry):
             return False
+        if self.layout.has_sections(entry):
+            return self._has_stale_sections(entry)
         return not (self.layout.has_whole(entry) or self.layout.is_too_large(entry))
 
     def _known(self, keys: Sequence[str]) -> list[Entry]:

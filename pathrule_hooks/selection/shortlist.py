@@ -31,6 +31,7 @@ _CLOSE_ITEMS = 5
 _SKILLS = 3
 _REQUESTED_TITLES = 40
 _MATCHES_PER_KIND, _WEAK_MATCHES = 8, 3
+_WEAK_REACH = 100
 _NEAR_MISSES = 3
 _NEAR_SHARE = 0.5
 # How much of its title a prompt must quote to bring a rule for a folder that nobody has touched.
@@ -86,9 +87,11 @@ class Shortlist:
         most = _REQUESTED_TITLES // 2 if is_request else _MATCHES_PER_KIND
         room = dict.fromkeys([RULE, *self._named_only, *self._background], most)
         chosen, seen = [], set()
-        for number in self._ranked:
+        for position, number in enumerate(self._ranked):
             kind, twin = self._knowledge.kind_of(number), self._knowledge.twins[number]
             is_weak = self.scores[number] < ranking.TITLE_THRESHOLD and not is_request
+            if is_weak and position > _WEAK_REACH:
+                break
             if room.get(kind, 0) > (most - _WEAK_MATCHES) * is_weak and twin not in seen:
                 for entry in filter(self.reach.applies, self.fetch([number])):
                     room[kind] -= 1
@@ -183,6 +186,8 @@ class Shortlist:
         if self._task.occasion == REQUEST:
             return covering
         least, origin_of = FRESH_NEARNESS * (self._task.occasion == TOOL), self._knowledge.origin_of
+        if not self._knowledge.has_sources:
+            return {n: near for n, near in covering.items() if near >= least} if least else covering
         return {
             number: near
             for number, near in covering.items()

@@ -77,3 +77,17 @@ def test_a_follow_up_leans_on_the_prompt_before_it(stocked):
     session.prompt("thanks")
     assert "WANTED" in session.prompt(follow_up)
     assert session.prompt(follow_up) == ""
+
+
+@pytest.mark.parametrize(
+    ("body", "prompt"),
+    [
+        ("キャッシュを消してから確認してください。", "ボタンの色を青にしてください"),
+        ("我们可以使用一个脚本来备份数据库。", "我们可以使用一个新的颜色吗"),
+        ("배포 전에 백업을 실행해 주세요.", "버튼 색을 변경해 주세요"),
+    ],
+)
+def test_grammar_alone_matches_nothing_in_text_without_spaces(stocked, body, prompt):
+    stocked.know("memories/other", body)
+    assert "<pathrule-memories>" not in stocked.session().submit(prompt)
+    assert body in stocked.session().submit(body)

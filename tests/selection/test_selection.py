@@ -107,7 +107,7 @@ def test_a_dozen_that_match_nothing_are_listed_once_and_more_are_counted_once(re
         repo.know(f"memories/note-{number}", f"Fact number{number}.")
     session = repo.session()
     block = session.prompt("improve the search page")
-    assert block.count("- memory/") == titles and ("13 are not listed" in block) == (not titles)
+    assert block.count("- memory/") == titles and ("not listed: 13" in block) == (not titles)
     assert session.prompt("improve the search page") == session.prompt("add a footer") == ""
     session.compact()
     assert session.prompt("improve the search page") == block

@@ -58,6 +58,13 @@ STOPWORDS = {
     "german": frozenset(_GERMAN.split()),
 }
 
+# Chinese and Korean, where they have to be cut out of longer runs.
+UNSPACED_STOPWORDS = """
+我们 你们 可以 一个 一下 这个 那个 这些 为什么 什么 怎么 如何 使用 需要 应该 没有 帮我
+请 的 了 吗 呢 吧
+해주세요 주세요 하세요 합니다 습니다 입니다 해야 해서 에서 으로 하는 있는 을 를 은 는 해
+"""
+
 # A prompt with one of these leans on the prompt before it.
 FOLLOW_UP = frozenset(
     """

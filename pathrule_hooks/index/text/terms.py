@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 from pathrule_hooks.index.text.english import stem_english
-from pathrule_hooks.index.text.languages import COMMON, ENGLISH, RUSSIAN, STOPWORDS
+from pathrule_hooks.index.text.languages import (
+    COMMON,
+    ENGLISH,
+    RUSSIAN,
+    STOPWORDS,
+    UNSPACED_STOPWORDS,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,7 +85,9 @@ def _split_unicode(token: str) -> list[str]:
     unspaced: list[str] = []
     for character in unicodedata.normalize("NFKC", token):
         is_unspaced = _is_unspaced(character)
-        unspaced.append(character if is_unspaced else " ")
+        # Hiragana is nearly all grammar.
+        is_hiragana = "\u3041" <= character <= "\u309f"
+        unspaced.append(character if is_unspaced and not is_hiragana else " ")
         if is_unspaced:
             spaced.append(" ")
         elif character.isalnum() or character == "_":
@@ -88,7 +96,10 @@ def _split_unicode(token: str) -> list[str]:
         else:
             spaced.append(character if unicodedata.category(character)[0] == "M" else " ")
     words = [word.casefold() for run in "".join(spaced).split() for word in _split_identifier(run)]
-    for run in "".join(unspaced).split():
+    runs = "".join(unspaced)
+    for empty in UNSPACED_STOPWORDS.split() if runs.strip() else ():
+        runs = runs.replace(empty, " ")
+    for run in runs.split():
         words += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
     return words
 
