@@ -36,6 +36,12 @@ def test_what_is_quoted_or_pasted_is_not_the_users_words(frame):
     assert is_correction(SAID) and not is_correction(frame.format(SAID))
 
 
+def test_a_dont_that_only_limits_the_task_in_hand_is_none():
+    assert is_correction("Thanks. Don't hardcode URLs.")
+    assert not is_correction("Make a plan. Don't change anything yet.")
+    assert not is_correction(f"Add a page that lists {'open and paid ' * 5}orders. Don't sort it.")
+
+
 def test_words_before_or_after_a_huge_paste_count():
     assert not is_correction(LOG)
     assert is_correction(f"{SAID}\n{LOG}") and is_correction(f"```\n{LOG}```\n{SAID}")
