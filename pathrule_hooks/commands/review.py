@@ -11,6 +11,7 @@ from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.text import one_line
 from pathrule_hooks.knowledge.workspace import find_root
 
+_ANSWERS = ("approve", "edit", "reject", "skip", "quit")
 _OCCASIONS_SHOWN = 3
 _TYPED_SHOWN, _CONTEXT_SHOWN = 500, 200
 
@@ -24,7 +25,7 @@ def command() -> None:
         click.echo(problem, err=True)
     if not review.queue:
         click.echo("Nothing is waiting.")
-    keys = Keys("[a]pprove, [e]dit, [r]eject, [s]kip or [q]uit", "aersq", default="s")
+    keys = Keys("[a]pprove, [e]dit, [r]eject, [s]kip or [q]uit", _ANSWERS, default="s")
     for position, waiting in enumerate(review.queue, 1):
         heading = f"[{position}/{len(review.queue)}] {waiting.item.key} ({waiting.reason})"
         try:

@@ -78,6 +78,28 @@ def test_enter_after_a_letter_and_arrow_keys_decide_nothing(project, review):
     assert terminal.process.wait() == 0 and names_in(project, "rules") == ["a"]
 
 
+@pytest.mark.parametrize(
+    ("pieces", "left"),
+    [("a p p r o v e", "bc"), ("app r o v e", "bc"), ("r eject", "bc"), ("l a t e r", "abc")],
+)
+def test_a_word_that_is_typed_slowly_answers_once_at_most(project, review, pieces, left):
+    for name in "abc":
+        project.know(f"proposed/rules/{name}", f"Text of {name}")
+    terminal = review()
+    shown = ""
+    for piece in pieces.split():
+        if "One key is enough" in shown:
+            os.write(terminal.ours, piece.encode())
+        else:
+            shown += terminal.press(piece)
+    os.write(terminal.ours, b"\n")
+    shown += terminal.press("q")
+    while terminal.process.poll() is None:
+        shown += terminal.press("")
+    assert "Editing failed" not in shown and "[3/3]" not in shown
+    assert names_in(project, "proposed/rules") == list(left)
+
+
 def test_the_nearest_item_is_shown_and_may_be_one_just_approved(project, review):
     project.know("memories/refunds", "Refunds need approval within five days.", title="Refunds")
     project.know("memories/coupons", "Coupons stack in the order of their dates.")
