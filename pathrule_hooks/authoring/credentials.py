@@ -32,6 +32,10 @@ _TO_REMOVE = (
     r"://[^\s:/@]{0,100}:([^\s/]{1,200})@",
     r"(?i)authorization[\"']?: *[\"']?(?:basic|bearer|token) +([\w.+/=~-]{8,})",
     r"(?:--user|\bcurl\b[^\n]{0,200}? -u)[ =][^\s:]{1,100}:(\S+)",
+    r"\b(?:mysql\w*|mariadb)\b[^\n]{0,200}? -p(\S+)",
+    r"\b(?:(?:sshpass|docker login)\b[^\n]{0,200}? -p|redis-cli\b[^\n]{0,200}? -a) ?(\S+)",
+    r"(?i)\bcookie[\"']?: *[\"']?([\w.-]{1,100}=[^\s;]+(?:; ?[\w.-]{1,100}=[^\s;]+)*)",
+    r"(?i)[?&](?:[\w-]{0,20}sig(?:nature)?|key|auth|code)=([\w%.+/=~-]{8,})",
 )
 _NAMED = re.compile(
     rf"""(?i)(?:{_SECRET_WORD}["'`*]{{0,2}}(?P<link> {{0,8}}[:=]+>?\**| is| es)?|bearer)"""
