@@ -16,6 +16,8 @@ _ONE_TOPIC = 600
 _PARAGRAPH_OR_LIST_ITEM = re.compile(r"\n\n|\n(?=[-*] |\d+\. )")
 # Below this cosine, two texts share a word by chance.
 _RELATED = 0.12
+# Any advice has these, whatever it is about.
+_ANY_ADVICE = {stem(word, ENGLISH) for word in ("use", "never", "always", "avoid", "prefer")}
 
 
 class Neighbours:
@@ -59,4 +61,5 @@ def text_of(item: Item) -> str:
 
 
 def _terms(text: str) -> set[str]:
-    return {stem(word, ENGLISH) for word in set(meaningful(words_of(text[:_TEXT_READ]), ENGLISH))}
+    words = set(meaningful(words_of(text[:_TEXT_READ]), ENGLISH))
+    return {stem(word, ENGLISH) for word in words} - _ANY_ADVICE

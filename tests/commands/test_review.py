@@ -112,6 +112,12 @@ def test_the_nearest_item_is_shown_and_may_be_one_just_approved(project, review)
     assert "Nearest: rule/b" in terminal.press("a")
 
 
+def test_words_that_any_advice_has_make_no_item_the_nearest(project, review):
+    project.know("rules/packages", "Use pnpm, never npm.")
+    project.know("proposed/rules/a", "Never mock the database. Use containers.")
+    assert "Nearest" not in review().screen
+
+
 def test_an_edit_is_shown_again_before_it_is_approved(project, review):
     project.write(".pathrule/proposed/rules/a.md", "Use npm.\r\n")
     terminal = review(editor="sed -i.old s/npm/pnpm/")
