@@ -105,15 +105,21 @@ def _refuse_if_rejected(
         raise PathruleError("a person has already rejected this", "Do not propose it again.")
 
 
+def path_warnings(root: str | None, item: Item) -> list[str]:
+    warnings = []
+    for path in item.paths if root else ():
+        starts = [literal_start(tuple(spelled_out(choice))) for choice in expand_braces(path)]
+        if path[0] != "!" and not any(os.path.lexists(Path(root or "", *s)) for s in starts):
+            warnings.append(f"The path {path} does not exist in this workspace.")
+    return warnings
+
+
 def _warnings(root: str | None, item: Item, others: list[Item]) -> list[str]:
     warnings = []
     twin = most_alike(item, [other for other in others if other.kind in SHARED_KINDS])
     if twin:
         warnings.append(f"It is a near duplicate of {twin.key}. Prefer one item to two.")
-    for path in item.paths if root else ():
-        starts = [literal_start(tuple(spelled_out(choice))) for choice in expand_braces(path)]
-        if path[0] != "!" and not any(os.path.lexists(Path(root or "", *s)) for s in starts):
-            warnings.append(f"The path {path} does not exist in this workspace.")
+    warnings += path_warnings(root, item)
     if not item.triggers and item.kind not in (RULE, PREFERENCE):
         warnings.append(
             "It has no triggers. Add about six ways in which someone might describe the "

@@ -4,6 +4,7 @@ import click
 
 from pathrule_hooks.authoring.approval import CHANGE, Waiting, unreadable_proposals
 from pathrule_hooks.authoring.reviewing import Review, Revision, evidence_of
+from pathrule_hooks.authoring.writing import path_warnings
 from pathrule_hooks.commands.keys import Keys
 from pathrule_hooks.commands.terminal import echo_styled
 from pathrule_hooks.errors import PathruleError
@@ -43,6 +44,8 @@ def _decide(review: Review, waiting: Waiting, heading: str, keys: Keys) -> bool:
         colours = {"+": "green", "-": "red"} if waiting.reason == CHANGE else {}
         for line in preview.removesuffix("\n").split("\n"):
             echo_styled(line, fg=colours.get(line[:1]))
+        for warning in path_warnings(waiting.root, waiting.item):
+            echo_styled(f"\n{warning}", fg="red")
         _show_evidence(waiting)
         if nearest := review.nearest(waiting):
             echo_styled(f"\nNearest: {nearest.key} ({nearest.title})", fg="yellow")

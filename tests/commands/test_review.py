@@ -118,6 +118,13 @@ def test_words_that_any_advice_has_make_no_item_the_nearest(project, review):
     assert "Nearest" not in review().screen
 
 
+def test_a_path_that_does_not_exist_is_pointed_out(project, review):
+    project.write("web/app.js", "")
+    project.know("proposed/rules/a", "Use pnpm.", paths=["web", "frontend"])
+    shown = review().screen
+    assert "The path frontend does not exist" in shown and "The path web" not in shown
+
+
 def test_an_edit_is_shown_again_before_it_is_approved(project, review):
     project.write(".pathrule/proposed/rules/a.md", "Use npm.\r\n")
     terminal = review(editor="sed -i.old s/npm/pnpm/")
