@@ -139,6 +139,13 @@ def test_with_no_client_notes_are_proposed_and_corrections_listed(learn, project
     assert "1 new proposal" in learn.run(answer(lesson(1))).stdout
 
 
+def test_a_notes_type_is_left_out_of_its_title(learn, project):
+    remember(learn.home, project.root, "feedback_no_mocks.md", "Tests use a real database.")
+    remember(learn.home, project.root, "project_layout.md", "Handlers are in api/routes.")
+    shown = learn.run().stdout
+    assert "(No mocks)" in shown and "(Project layout)" in shown
+
+
 def test_a_repeated_lesson_is_one_proposal_and_is_reviewed_first(learn, project):
     learn.session().user("always add alt text").user(PNPM)
     first = learn.session("codex").user(PNPM)

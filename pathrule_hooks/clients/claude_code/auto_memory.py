@@ -29,6 +29,8 @@ def notes_in(file: Path, text: str) -> list[Note]:
     heading = heading_of(text.partition("\n")[0])
     title = said.get("name") or (heading[1] if heading else file.stem)
     if " " not in title:
+        # Names often start with the type, as `feedback_no_mocks` does. The kind says that.
+        title = re.sub("^(?:feedback|project|reference)[-_](?=[^-_]+[-_].)", "", title)
         title = re.sub("[-_]+", " ", title[:1].upper() + title[1:])
     summary = said.get("description", "")
     body = text or summary
