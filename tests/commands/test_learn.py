@@ -224,6 +224,12 @@ def test_damage_is_skipped_and_counted(learn, project):
     assert PNPM in shown and "<U+001B>" in shown
 
 
+def test_an_empty_transcript_is_not_called_damaged(learn, client):
+    learn.session(client).user("hi").file.write_text("")
+    shown = learn.run().stdout
+    assert "Read 0" in shown and "Skipped" not in shown
+
+
 def test_a_credential_is_in_no_request_and_no_file(learn, project):
     padded = f"{PNPM} {'word ' * 293}{KEY} {'word ' * 500}"
     learn.session().agent(f"I used {KEY}").user(f"never print {KEY}").user(padded)

@@ -78,7 +78,8 @@ def _stamp_of(file: Path) -> str:
         status = file.stat()
     except OSError:
         return ""
-    return f"{status.st_size} {status.st_mtime_ns}" if file.is_file() else ""
+    # An empty file is a session in which nothing was said, and is not damaged.
+    return f"{status.st_size} {status.st_mtime_ns}" if status.st_size and file.is_file() else ""
 
 
 def _corrections_in(
