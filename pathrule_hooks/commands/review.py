@@ -4,6 +4,7 @@ import click
 
 from pathrule_hooks.authoring.approval import CHANGE, Waiting, unreadable_proposals
 from pathrule_hooks.authoring.reviewing import Review, Revision, evidence_of
+from pathrule_hooks.authoring.writing import path_warnings
 from pathrule_hooks.commands.keys import Keys
 from pathrule_hooks.commands.terminal import echo_styled
 from pathrule_hooks.errors import PathruleError
@@ -11,6 +12,7 @@ from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.text import one_line
 from pathrule_hooks.knowledge.workspace import find_root
 
+_ANSWERS = ("approve", "edit", "reject", "skip", "quit")
 _OCCASIONS_SHOWN = 3
 _TYPED_SHOWN, _CONTEXT_SHOWN = 500, 200
 
@@ -24,7 +26,7 @@ def command() -> None:
         click.echo(problem, err=True)
     if not review.queue:
         click.echo("Nothing is waiting.")
-    keys = Keys("[a]pprove, [e]dit, [r]eject, [s]kip or [q]uit", "aersq", default="s")
+    keys = Keys("[a]pprove, [e]dit, [r]eject, [s]kip or [q]uit", _ANSWERS, default="s")
     for position, waiting in enumerate(review.queue, 1):
         heading = f"[{position}/{len(review.queue)}] {waiting.item.key} ({waiting.reason})"
         try:
@@ -42,6 +44,8 @@ def _decide(review: Review, waiting: Waiting, heading: str, keys: Keys) -> bool:
         colours = {"+": "green", "-": "red"} if waiting.reason == CHANGE else {}
         for line in preview.removesuffix("\n").split("\n"):
             echo_styled(line, fg=colours.get(line[:1]))
+        for warning in path_warnings(waiting.root, waiting.item):
+            echo_styled(f"\n{warning}", fg="red")
         _show_evidence(waiting)
         if nearest := review.nearest(waiting):
             echo_styled(f"\nNearest: {nearest.key} ({nearest.title})", fg="yellow")

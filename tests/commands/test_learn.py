@@ -139,6 +139,13 @@ def test_with_no_client_notes_are_proposed_and_corrections_listed(learn, project
     assert "1 new proposal" in learn.run(answer(lesson(1))).stdout
 
 
+def test_a_notes_type_is_left_out_of_its_title(learn, project):
+    remember(learn.home, project.root, "feedback_no_mocks.md", "Tests use a real database.")
+    remember(learn.home, project.root, "project_layout.md", "Handlers are in api/routes.")
+    shown = learn.run().stdout
+    assert "(No mocks)" in shown and "(Project layout)" in shown
+
+
 def test_a_repeated_lesson_is_one_proposal_and_is_reviewed_first(learn, project):
     learn.session().user("always add alt text").user(PNPM)
     first = learn.session("codex").user(PNPM)
@@ -217,6 +224,12 @@ def test_damage_is_skipped_and_counted(learn, project):
     assert PNPM in shown and "<U+001B>" in shown
 
 
+def test_an_empty_transcript_is_not_called_damaged(learn, client):
+    learn.session(client).user("hi").file.write_text("")
+    shown = learn.run().stdout
+    assert "Read 0" in shown and "Skipped" not in shown
+
+
 def test_a_credential_is_in_no_request_and_no_file(learn, project):
     padded = f"{PNPM} {'word ' * 293}{KEY} {'word ' * 500}"
     learn.session().agent(f"I used {KEY}").user(f"never print {KEY}").user(padded)
@@ -239,6 +252,12 @@ def test_a_credential_is_in_no_request_and_no_file(learn, project):
         ("**Token:** `{}`", "0b5e7c1d-aaaa-4bbb-8ccc-0123456789ab"),
         ("STRIPE_KEY={}", "abcd1234"),
         ("curl -u me:{} localhost", "swordfish"),
+        ("mysql -u root -p{} shop", "swordfish"),
+        ("sshpass -p {} ssh staging", "swordfish"),
+        ("docker login -u me -p {}", "swordfish"),
+        ("redis-cli -h cache -a {}", "swordfish"),
+        ("Cookie: theme=dark; sid={}", "swordfish"),
+        ("https://files.example/a?v=1&sig={}&b=2", "swordfish"),
         ("Authorization: Basic {}", "dXNlcjpwYXNz"),
         ("it is {}", "9f86d081884c7d659a2feaa0c55ad015"),
         ("it is {}", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzT4mPq2KEY"),
@@ -255,6 +274,8 @@ def test_what_looks_like_a_credential_is_removed(text, secret):
         'secret = os.environ["APP_SECRET"] and TOKEN=$CI_TOKEN',
         "see src/auth/oauth2_provider/RefreshTokenRotationHandler.test.ts",
         "run db/migrations/20260314120000_add_s3_bucket_to_users.sql",
+        "run mysql -u root -p and then mkdir -p build",
+        "the cookie: it is lost at /login?code=404",
         "sort_key=name, and pass utf8-encoded text",
     ],
 )

@@ -78,6 +78,28 @@ def test_enter_after_a_letter_and_arrow_keys_decide_nothing(project, review):
     assert terminal.process.wait() == 0 and names_in(project, "rules") == ["a"]
 
 
+@pytest.mark.parametrize(
+    ("pieces", "left"),
+    [("a p p r o v e", "bc"), ("app r o v e", "bc"), ("r eject", "bc"), ("l a t e r", "abc")],
+)
+def test_a_word_that_is_typed_slowly_answers_once_at_most(project, review, pieces, left):
+    for name in "abc":
+        project.know(f"proposed/rules/{name}", f"Text of {name}")
+    terminal = review()
+    shown = ""
+    for piece in pieces.split():
+        if "One key is enough" in shown:
+            os.write(terminal.ours, piece.encode())
+        else:
+            shown += terminal.press(piece)
+    os.write(terminal.ours, b"\n")
+    shown += terminal.press("q")
+    while terminal.process.poll() is None:
+        shown += terminal.press("")
+    assert "Editing failed" not in shown and "[3/3]" not in shown
+    assert names_in(project, "proposed/rules") == list(left)
+
+
 def test_the_nearest_item_is_shown_and_may_be_one_just_approved(project, review):
     project.know("memories/refunds", "Refunds need approval within five days.", title="Refunds")
     project.know("memories/coupons", "Coupons stack in the order of their dates.")
@@ -88,6 +110,19 @@ def test_the_nearest_item_is_shown_and_may_be_one_just_approved(project, review)
     assert "Nearest: memory/refunds (Refunds)" in terminal.screen and "five days" in terminal.screen
     assert "Nearest" not in terminal.press("s")
     assert "Nearest: rule/b" in terminal.press("a")
+
+
+def test_words_that_any_advice_has_make_no_item_the_nearest(project, review):
+    project.know("rules/packages", "Use pnpm, never npm.")
+    project.know("proposed/rules/a", "Never mock the database. Use containers.")
+    assert "Nearest" not in review().screen
+
+
+def test_a_path_that_does_not_exist_is_pointed_out(project, review):
+    project.write("web/app.js", "")
+    project.know("proposed/rules/a", "Use pnpm.", paths=["web", "frontend"])
+    shown = review().screen
+    assert "The path frontend does not exist" in shown and "The path web" not in shown
 
 
 def test_an_edit_is_shown_again_before_it_is_approved(project, review):
