@@ -32,7 +32,7 @@ def microseconds(prompt):
     compiled = marshal.dumps(compile(Path(corrections.__file__).read_text(), "", "exec"))
 
     def once():
-        module = {}
+        module = {"__file__": corrections.__file__}
         exec(marshal.loads(compiled), module)
         module["is_correction"](prompt)
 

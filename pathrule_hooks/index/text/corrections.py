@@ -1,163 +1,89 @@
-"""Telling by its form that a prompt corrects the agent or states a lasting preference.
+"""Telling that a prompt corrects the agent or states a lasting preference.
 
-It runs on every prompt. A sentence is reduced to plain words between spaces, with `,` for every
-pause, so that each form is a substring. In the tables, `|` ends a form and `,` starts a clause.
+It runs on every prompt. Each word and pair of words has a weight in `correction_weights.txt`, which
+`python -m tests.index.correction_weights` learns from labelled prompts.
 """
 
+WEIGHTS_FILE = f"{__file__.rpartition('/')[0]}/correction_weights.txt"
+# Every prompt has this feature, whatever its length.
+ALWAYS = "*"
+_THRESHOLD = 0.5
+# In features: about forty words.
+_LONG = 75
+_FOR_A_FORM = 1.5
+_QUESTION_WORDS = ("why", "which", "what", "how")
+_SEARCHED = 1000
+_LETTERS, _END_SENTENCES = 6, 4
 # People put their own words before or after what they paste.
 _HEAD, _TAIL = 1500, 500
-_OPENING = 60
-
-# Wherever they stand.
-_PLAIN = (
-    "from now on|from here on|going forward ,|, going forward|future reference|as a rule|"
-    ", in future|, in the future ,|in the future please|in the future dont|in the future use|"
-    "told you|i already said|as i said|like i said|, i said to|, i said no|, i said not|"
-    "i said dont|i asked you|times do i|times have i|, you keep|do you keep|, you always|"
-    ", you never|you should never|you should always|you must never|you must always|"
-    "sure you always|sure to always|you shouldnt have|you should not have|you should have used|"
-    "you were supposed|youre supposed|youre not supposed|, you forgot|, you ignored|"
-    "you accidentally|like to avoid using|we dont want to|"
-    "doing it again|did it again|, again with|, why did you|i didnt ask|i did not ask|"
-    "i never asked|not what i asked|not what i meant|not what i said|not what i want|"
-    "not how we|, not like that|, dont do that|dont ever|do not ever|, never ever|"
-    ", thats wrong|, that is wrong|, thats incorrect|, thats not right|, youre wrong|"
-    "our convention|our policy is|our standard is|, remember that|, remember ,|, remember we|"
-    ", remember to|, keep in mind|, bear in mind|, whenever you|, every time you|, each time you|"
-    ", any time you|, anytime you|, id rather|, i would rather|, i dont want you|, i hate|"
-    ", i prefer|, id prefer|, i always want|, i never want|, we prefer|you to always|you to never|"
-    "remember to always|for next time|for the last time|telling you|, i asked for|mind not|"
-    "can you stop|could you stop|you please stop|you please avoid|, i dont like|"
-    "a partir de ahora|de ahora en adelante|de ahora en mas|de aqui en adelante|en adelante ,|"
-    "te dije|te lo dije|te he dicho|te lo he dicho|como ya dije|no te pedi|no te he pedido|"
-    "veces tengo que|veces te|, no vuelvas a|, asi no ,|, eso esta mal|, eso no es asi|"
-    "no es lo que te|no es lo que pedi|te equivocas|te equivocaste|, prefiero|, preferimos|"
-    ", recuerda que|, recorda que|, ten en cuenta|, otra vez has|has vuelto a|"
-    "volviste a|no deberias haber|, olvidaste|te olvidaste|, por que has|, no quiero que|"
-    "nuestra convencion|, por norma|, como regla|, para la proxima|, acordate|, acuerdate|"
-    ", te repito|te he pedido|, no es asi|, otra vez lo mismo|, me gusta mas que|no me gusta que|"
-    "quiero que siempre|, por que usaste|, la proxima vez"
-)
-# How the team works. As a question, it is only a question.
-_CUSTOMS = (
-    ", we use|, we only use|we dont use|we do not use|we no longer use|repo we|project we|"
-    "codebase we|team we|, here we use|, usamos|no usamos|proyecto usamos|"
-    ", utilizamos|no utilizamos|siempre usamos|nunca usamos|, our team uses|"
-    ", se usa|repo se usa|proyecto se usa"
-)
-# What the agent did. It is a correction when something better is named too.
-_DEEDS = ", you used|, you added|, you imported|, you put|, you changed|, you removed|, you wrote"
-_BETTER = "instead|again|should|shouldnt|rather|dont"
-# An order must follow, and not a report of what the software does.
-_BEFORE_ORDERS = (
-    "never ",
-    "always ",
-    "we never ",
-    "we always ",
-    "we dont ",
-    "next time ",
-    "siempre ",
-)
-_NO_ORDERS = (
-    " , i it its the a an this that they we there mind seen been get got see saw had have on in"
-    " at true false null none empty zero end up before again same se me nos que el la lo los las un"
-    " una es esta hay da sale falla devuelve aparece muestra tengo veo ha he queda tarda pasa"
-    " know think understand need want seem really "
-)
-# Spanish forbids with the subjunctive, which ends in -as or -es.
-_BEFORE_SUBJUNCTIVES = ("nunca ", "jamas ", "cada vez que ", "siempre que ")
-_NO_SUBJUNCTIVES = " es las les mas tienes puedes sabes crees ves has estas quieres todas "
-# After a bare "no", an English plural looks the same, so these are listed.
-_FORBIDDEN = (
-    " uses utilices pongas hagas toques agregues anadas cambies borres elimines modifiques edites"
-    " crees escribas metas subas instales dejes olvides inventes "
-)
-_NOT_FORBIDDEN = " , worry bother know think see understand care have mind need get disturb "
-_FOR_NOW = "yet|for now|write code|write any code|todavia|aun"
-_BEFORE_HABITS = ("when you ", "before you ")
-_HABITS = ("write", "commit", "push", "add", "create", "change", "edit")
-_CONTRASTS = ", no|instead of|rather than|en vez de|en lugar de"
-_ADVICE = ("avoid", "prefer", "evita", "refrain")
-_REFUSALS = (" , no , ", " , nope , ", " , nah ", " , que no , ")
-_VERDICTS = (" , wrong , ", " , incorrect , ", " , mal , ", " , esta mal , ")
-# After a refusal, these say what is right. Without one it answers a question or reports a fault.
-_DIRECTIONS = (
-    "we|use|not|dont|never|always|only|must|should|instead|go|goes|belong|belongs|lives|meant|"
-    "usa|usamos|siempre|nunca|solo|debe|deben|va|van|en vez|en lugar"
-)
-_REPORTS = "still|same|thanks|thank|fine|sure|know|work|working|sigue|igual|gracias"
 _FILLERS = (
     " please pls plz but and so also ok okay hey hmm ugh oh wait actually just fyi btw wtf"
     " seriously porfa pero y oye aqui aca nosotros "
 )
-
 _PAUSES, _STOPS = ",;:()—–…", ".!?"
 
 
 def is_correction(prompt: str) -> bool:
-    sentences = _sentences(_own_words(prompt))
-    said = "".join(words for words, _ in sentences)
-    stated = "".join(words for words, is_question in sentences if not is_question)
-    return (
-        _has(said, _PLAIN)
-        or _has(stated, _CUSTOMS)
-        or (" you " in said and _has(said, _DEEDS) and _has(said, _BETTER))
-        or _sets_right(said)
-        or _forbids(stated)
-        or any(map(_is_standing_order, stated.split(" , ")))
-    )
-
-
-def _has(words: str, forms: str) -> bool:
-    return any(map(words.__contains__, f" {forms} ".replace("|", " | ").split("|")))
-
-
-def _sets_right(said: str) -> bool:
-    """The first thing said is `no, we…`, `wrong, …` or `use this, not that`."""
-    if said.startswith(_REFUSALS):
-        return _has(said, _DIRECTIONS) and not _has(said, _REPORTS)
-    if said.startswith(_VERDICTS):
-        return not _has(said, _REPORTS)
-    if said.startswith((" , use ", " , usa ", " , its ", " , we ", " , se ", " , it should be ")):
-        return " , not " in said or _has(said[:_OPENING], _CONTRASTS)
-    return False
-
-
-def _forbids(stated: str) -> bool:
-    """Far into a prompt, or with `yet`, a `don't` only limits the task in hand."""
-    for start in (" , dont ", " , do not ", " , no "):
-        before, found, after = stated.partition(start)
-        if found and len(before) < _OPENING and not _has(stated, _FOR_NOW):
-            verb = f" {after.partition(' ')[0]} "
-            if verb in _FORBIDDEN if start == " , no " else verb not in _NOT_FORBIDDEN:
-                return True
-    return False
-
-
-def _is_standing_order(clause: str) -> bool:
-    first, _, rest = clause.partition(" ")
-    second = rest.partition(" ")[0]
-    if not second:
+    sentences = sentences_of(prompt)
+    if not sentences:
         return False
-    if first in ("stop", "quit"):
-        return second.endswith("ing") and second not in ("everything", "anything")
-    if first in _ADVICE:
-        return True
-    if clause.startswith("deja de "):
-        return not clause.startswith(("deja de funcionar", "deja de responder"))
-    if clause.startswith(_BEFORE_HABITS):
-        return clause.split()[2] in _HABITS
-    openers = _BEFORE_ORDERS + _BEFORE_SUBJUNCTIVES
-    for opener in openers if clause.startswith(openers) else ():
-        if clause.startswith(opener):
-            verb = clause[len(opener) :].partition(" ")[0]
-            if opener in _BEFORE_SUBJUNCTIVES:
-                is_forbidden = verb.endswith(("as", "es")) and f" {verb} " not in _NO_SUBJUNCTIVES
-                return is_forbidden or verb.endswith("mos")
-            is_inflected = verb.endswith(("s", "ed", "ing")) and not verb.endswith(("ss", "ring"))
-            if (not is_inflected or verb.endswith("mos")) and f" {verb} " not in _NO_ORDERS:
-                return True
-    return False
+    with open(WEIGHTS_FILE, "rb", buffering=0) as stream:
+        table = stream.read()
+    weights = {feature: _weight(table, feature) for feature in (ALWAYS, *features_of(sentences))}
+
+    def lacking(part: list[tuple[str, bool]]) -> float:
+        features = features_of(part)
+        total = sum(weights.get(feature, 0.0) for feature in features) * scale_for(len(features))
+        return _THRESHOLD - weights[ALWAYS] - total
+
+    # In a long request or a question, words alone mislead, and there has to be a form too.
+    is_long = len(weights) >= _LONG
+    if not is_long and (missing := lacking(sentences)) < _FOR_A_FORM:
+        return (missing < 0 and not _asks_about_the_code(sentences)) or _has_a_form(sentences)
+    alone = [[sentence] for sentence in sentences if is_long or sentences[1:]]
+    return any(lacking(part) < 0 and _has_a_form(part) for part in alone)
+
+
+def sentences_of(prompt: str) -> list[tuple[str, bool]]:
+    """The first and last few that the person wrote, each with whether it is a question."""
+    found = _sentences(_own_words(prompt))
+    return found[:_END_SENTENCES] + found[_END_SENTENCES:][-_END_SENTENCES:]
+
+
+def features_of(sentences: list[tuple[str, bool]]) -> set[str]:
+    features = {f"^{words.split()[1][:_LETTERS]}" for words, _ in sentences[:1]}
+    for words, is_question in sentences:
+        cut = [word[:_LETTERS] for word in words.split()]
+        features.update(cut, map(" ".join, zip(cut, cut[1:], strict=False)), "?" * is_question)  # noqa: RUF007
+    return features - {",", ALWAYS}
+
+
+def scale_for(feature_count: int) -> float:
+    return float((12 / max(feature_count, 12)) ** 0.5)
+
+
+def _weight(table: bytes, feature: str) -> float:
+    """The lines are sorted. Each has a feature, a tab and a weight of four characters."""
+    label = f"\n{feature}\t".encode("utf-8", "replace")
+    low, high = 0, len(table)
+    while high - low > _SEARCHED:
+        middle = table.find(b"\n", (low + high) // 2)
+        low, high = (
+            (middle, high) if table[middle : middle + len(label)] <= label else (low, middle)
+        )
+    at = table.find(label, low, high + len(label))
+    return float(table[at + len(label) : at + len(label) + 4]) if at >= 0 else 0.0
+
+
+def _asks_about_the_code(sentences: list[tuple[str, bool]]) -> bool:
+    said = "".join(words for words, _ in sentences)
+    return " you" not in said and any(f" , {word} " in said for word in _QUESTION_WORDS)
+
+
+def _has_a_form(sentences: list[tuple[str, bool]]) -> bool:
+    from pathrule_hooks.index.text.correction_forms import has_a_form
+
+    return has_a_form(sentences)
 
 
 def _own_words(prompt: str) -> list[str]:
