@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from tests.clients import chat
 from tests.clients import copilot_rig as rig
 from tests.clients.drivers import COUPONS, REFUNDS, SUBTASK, Codex, copies
 from tests.clients.interactive import wait_for
@@ -28,7 +29,7 @@ class Copilot:
         return run
 
     def view(self, path):
-        return rig.call("view", {"path": str(self.repo.root / path)})
+        return chat.call("view", {"path": str(self.repo.root / path)})
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def counts(request, *words):
 
 def task(kind):
     given = {"agent_type": kind, "name": "look", "description": "Look", "prompt": SUBTASK}
-    return rig.call("task", {**given, "mode": "sync"})
+    return chat.call("task", {**given, "mode": "sync"})
 
 
 def forbid(shop):
@@ -53,7 +54,7 @@ def forbid(shop):
 
 def test_one_copy_through_a_read_a_resume_and_a_compaction(copilot):
     words = ("REFUND_MEMORY", "ROOT_RULE", "DB_RULE", "COUPON_MEMORY", "WEB_RULE")
-    read = [copilot.view("db/schema.sql"), rig.shell("cat db/schema.sql")]
+    read = [copilot.view("db/schema.sql"), chat.shell("cat db/schema.sql")]
     first = copilot.run(REFUNDS, read)
     assert [counts(request, *words) for request in first.requests] == [
         *([1, 1, 0, 0, 0], [1, 1, 1, 0, 0], [1, 1, 1, 0, 0])
@@ -68,8 +69,8 @@ def test_one_copy_through_a_read_a_resume_and_a_compaction(copilot):
 
 
 def test_rules_return_after_a_compaction_within_a_turn(copilot):
-    replies = [rig.shell("cat db/schema.sql"), rig.shell("true", tokens=900_000)]
-    last = copilot.run(REFUNDS, [*replies, *[rig.shell("cat db/schema.sql")] * 3]).requests[-1]
+    replies = [chat.shell("cat db/schema.sql"), chat.shell("true", tokens=900_000)]
+    last = copilot.run(REFUNDS, [*replies, *[chat.shell("cat db/schema.sql")] * 3]).requests[-1]
     assert copies(last, "Mock summary")
     assert counts(last, "ROOT_RULE", "DB_RULE") == [1, 1]
 
@@ -102,8 +103,8 @@ def test_each_subagent_gets_its_own_copy(copilot, shop):
         ("ROOT_RULE", "DB_RULE", "AGENTS_TEXT", "NESTED_TEXT"),
         copilot.view("db/schema.sql"),
     )
-    replies = [task("explore"), read, rig.say("seen"), task("general-purpose"), read]
-    requests = copilot.run("look around", [*replies, rig.say("seen"), read]).requests
+    replies = [task("explore"), read, chat.say("seen"), task("general-purpose"), read]
+    requests = copilot.run("look around", [*replies, chat.say("seen"), read]).requests
     assert counts(requests[1], *words) == [1, 0, 1, 0]
     assert [counts(requests[at], *words) for at in (2, 5, 7)] == [[1, 1, 1, 1]] * 3
 
@@ -113,13 +114,13 @@ def test_a_strict_rule_denies(copilot, shop, model):
     forbid(shop)
     schema = {"path": str(shop.root / "db/schema.sql"), "old_str": "INT", "new_str": "DROP COLUMN"}
     edits = [
-        rig.call("create", {"path": str(shop.root / "db/new.sql"), "file_text": "DROP COLUMN a"}),
-        rig.call("edit", schema),
+        chat.call("create", {"path": str(shop.root / "db/new.sql"), "file_text": "DROP COLUMN a"}),
+        chat.call("edit", schema),
     ]
     if model == rig.PATCH_MODEL:
         edits = [rig.patch("*** Add File: db/new.sql\n+DROP COLUMN a")]
-    replies = [*edits, rig.shell("touch ran; dropdb shop"), rig.shell("touch allowed")]
-    *denied, _ = rig.texts(copilot.run("tidy up", replies, model=model).requests[-1], "tool")
+    replies = [*edits, chat.shell("touch ran; dropdb shop"), chat.shell("touch allowed")]
+    *denied, _ = chat.texts(copilot.run("tidy up", replies, model=model).requests[-1], "tool")
     assert ["KEEP_DATA" in text for text in denied] == [True] * (len(edits) + 1)
     assert shop.git("status", "--short", "--", ":!.pathrule") == "?? allowed\n"
 
@@ -146,14 +147,14 @@ def test_no_file_that_it_loads_is_repeated_and_none_is_missed(copilot, shop, fol
     words = [word for word in words if not (folder and word == "SCOPED")]
     run = copilot.run("look around", [copilot.view("db/schema.sql")], folder)
     resumed = copilot.run(
-        "go on", [rig.shell(f"cat {shop.root}/db/schema.sql")], folder, resume=run.session_id
+        "go on", [chat.shell(f"cat {shop.root}/db/schema.sql")], folder, resume=run.session_id
     )
     for request in (run.requests[-1], resumed.requests[-1]):
         assert [word for word in words if copies(request, word) != 1] == []
 
 
 def test_the_mcp_tools_answer(copilot):
-    read = rig.call("pathrule-pathrule_read_memory", {"name": "coupons"})
+    read = chat.call("pathrule-pathrule_read_memory", {"name": "coupons"})
     assert copies(copilot.run("look around", [read]).requests[-1], "COUPON_MEMORY") == 1
 
 
@@ -164,7 +165,7 @@ def test_beside_claude_codes_hooks_and_anothers_one_copy_arrives(copilot, shop):
     other = {"type": "command", "command": """echo '{"additionalContext": "OTHER_HOOK"}'"""}
     hooks["UserPromptSubmit"].append({"hooks": [other]})
     shop.write(".claude/settings.json", json.dumps({"hooks": hooks}))
-    replies = [copilot.view("db/schema.sql"), rig.shell("dropdb shop")]
+    replies = [copilot.view("db/schema.sql"), chat.shell("dropdb shop")]
     words = ("OTHER_HOOK", "REFUND_MEMORY", "ROOT_RULE", "DB_RULE", "Denied by")
     assert counts(copilot.run(REFUNDS, replies).requests[-1], *words) == [1, 1, 1, 1, 1]
     shop.pathrule("uninstall", "--client", "copilot")
@@ -175,15 +176,15 @@ def test_beside_claude_codes_hooks_and_anothers_one_copy_arrives(copilot, shop):
 def test_it_gets_the_same_blocks_as_codex(copilot, programs, shop):
     codex = Codex(programs, shop)
     blocks = codex.blocks(codex.run(REFUNDS, [codex.shell("cat db/schema.sql")]).requests[-1])
-    last = copilot.run(REFUNDS, [rig.shell("cat db/schema.sql")]).requests[-1]
-    ours = [text[text.index("<pathrule-") :] for text in rig.texts(last) if "<pathrule-" in text]
+    last = copilot.run(REFUNDS, [chat.shell("cat db/schema.sql")]).requests[-1]
+    ours = [text[text.index("<pathrule-") :] for text in chat.texts(last) if "<pathrule-" in text]
     assert "\n".join(ours).split() == "\n".join(blocks).split()
 
 
 def test_learn_reads_its_sessions_and_asks_it_without_tools(copilot, shop):
-    first = copilot.run("add a price", [rig.say("I used a float.")])
+    first = copilot.run("add a price", [chat.say("I used a float.")])
     copilot.run("No, never use floats for money. Always use cents.", resume=first.session_id)
-    with rig.MockChat(lambda _: rig.say('{"lessons": []}')) as mock:
+    with chat.MockChat(lambda _: chat.say('{"lessons": []}')) as mock:
         env = rig.client_env(copilot.home, mock.url, copilot.env)
         env["PATH"] += os.pathsep + str(copilot.program.parent)
         shop.pathrule("learn", "--client", "copilot", "--model", rig.EDIT_MODEL, env=env)
@@ -199,7 +200,7 @@ def test_a_second_prompt_a_rewind_a_fork_and_a_notice_in_the_terminal(copilot, s
 
     def script(request):
         asked.extend([request] if request.get("tools") else [])
-        return rig.say(f"ANSWER-{len(asked)}.")
+        return chat.say(f"ANSWER-{len(asked)}.")
 
     def tmux(*words):
         command = ["tmux", "-S", shop.sandbox.folder / "tmux", *words]
@@ -220,7 +221,7 @@ def test_a_second_prompt_a_rewind_a_fork_and_a_notice_in_the_terminal(copilot, s
         wait_for(lambda: "/ commands" in screen(), screen)
         return counts(asked[-1], "ROOT_RULE", "REFUND_MEMORY", "COUPON_MEMORY")
 
-    with rig.MockChat(script) as mock:
+    with chat.MockChat(script) as mock:
         env = rig.client_env(copilot.home, mock.url, copilot.env) | {"TERM": "xterm"}
         command = ["env", "-i", "LANG=C.UTF-8", *(f"{key}={value}" for key, value in env.items())]
         command += [str(copilot.program), "--model", rig.EDIT_MODEL]

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.clients import chat
 from tests.clients import opencode_rig as rig
 from tests.clients.drivers import COUPONS, DRIVERS, REFUNDS, SUBTASK, copies
 from tests.sandbox import front_matter
@@ -21,11 +22,11 @@ class OpenCode:
         home, root = self.repo.sandbox.home, self.repo.root
         run = rig.run_opencode(home, root, prompt, replies, flags, client=self.program, **options)
         assert run.returncode == 0, run.stderr
-        run.requests[:] = [request for request in run.requests if not rig.is_compaction(request)]
+        run.requests[:] = [request for request in run.requests if not chat.is_compaction(request)]
         return run
 
     def blocks(self, request):
-        texts = [text for text in rig.texts(request) if "<pathrule-" in text]
+        texts = [text for text in chat.texts(request) if "<pathrule-" in text]
         return [text[text.index("<pathrule-") :] for text in texts]
 
 
@@ -35,7 +36,7 @@ def opencode(programs, shop):
 
 
 def read(path, tokens=10):
-    return rig.call("read", {"filePath": path}, tokens)
+    return chat.call("read", {"filePath": path}, tokens)
 
 
 def counts(request, *words):
@@ -44,7 +45,7 @@ def counts(request, *words):
 
 def test_knowledge_arrives_in_time_and_once_through_a_resume_and_a_fork(opencode):
     words = ("REFUND_MEMORY", "ROOT_RULE", "DB_RULE", "WEB_RULE", "COUPON_MEMORY")
-    run = opencode.run(REFUNDS, [read("db/schema.sql"), rig.shell("cat schema.sql", workdir="db")])
+    run = opencode.run(REFUNDS, [read("db/schema.sql"), chat.shell("cat schema.sql", workdir="db")])
     before, after = [1, 1, 0, 0, 0], [1, 1, 1, 0, 0]
     assert [counts(request, *words) for request in run.requests] == [before, after, after]
     for flags in ([], ["--fork"]):
@@ -82,7 +83,7 @@ def test_what_a_compaction_keeps_is_not_sent_again(opencode):
 
 
 def test_a_failed_call_and_parallel_calls_bring_one_copy(opencode):
-    both = rig.together(read("web/index.html"), rig.shell("cat web/index.html"))
+    both = chat.together(read("web/index.html"), chat.shell("cat web/index.html"))
     run = opencode.run("look around", [read("db/missing.sql"), both, read("db/schema.sql")])
     seen = [counts(request, "DB_RULE", "WEB_RULE") for request in run.requests]
     assert seen == [[0, 0], [1, 0], [1, 1], [1, 1]]
@@ -90,10 +91,10 @@ def test_a_failed_call_and_parallel_calls_bring_one_copy(opencode):
 
 def test_a_subagent_gets_its_own_copy(opencode):
     task = {"description": "Look", "prompt": SUBTASK, "subagent_type": "general"}
-    parent, child = rig.in_order([rig.call("task", task)]), rig.in_order([read("db/schema.sql")])
+    parent, child = chat.in_order([chat.call("task", task)]), chat.in_order([read("db/schema.sql")])
 
     def is_child(request):
-        return SUBTASK in "".join(rig.texts(request, "user"))
+        return SUBTASK in "".join(chat.texts(request, "user"))
 
     requests = opencode.run(REFUNDS, lambda r: (child if is_child(r) else parent)(r)).requests
     words = ("ROOT_RULE", "DB_RULE", "REFUND_MEMORY")
@@ -115,11 +116,11 @@ def test_a_strict_rule_denies_and_an_advisory_one_warns(opencode, shop, model):
     def create(path, text):
         if model == rig.PATCH_MODEL:
             return rig.patch(f"*** Add File: {path}\n+{text}")
-        return rig.call("write", {"filePath": path, "content": f"{text}\n"})
+        return chat.call("write", {"filePath": path, "content": f"{text}\n"})
 
-    replies = [create("db/a.sql", "DROP x"), rig.shell("touch db/b"), create("web/a.js", "alert")]
+    replies = [create("db/a.sql", "DROP x"), chat.shell("touch db/b"), create("web/a.js", "alert")]
     requests = opencode.run("go", replies, model=model).requests
-    denied, _, warned = rig.texts(requests[-1], "tool")
+    denied, _, warned = chat.texts(requests[-1], "tool")
     assert "DENIAL" in denied and "WARNED" in warned and shop.read("web/a.js") == "alert\n"
     assert [file.name for file in (shop.root / "db").iterdir()] == ["schema.sql"]
 
@@ -136,7 +137,7 @@ def test_what_it_loads_by_itself_is_not_repeated(opencode, shop):
     for path, word in files.items():
         shop.write(path, f"- {word} is a point that matters here.\n")
     shop.write("opencode.jsonc", '{\n// Ours\n"instructions": [".cursorrules",],\n}')
-    replies = [read("db/schema.sql"), rig.shell("cat web/index.html", FULL)]
+    replies = [read("db/schema.sql"), chat.shell("cat web/index.html", FULL)]
     seen = [counts(r, *files.values()) for r in opencode.run("look around", replies).requests]
     # The last follows a compaction, which took the client's own copy of db/AGENTS.md away.
     assert seen == [[1, 1, 0, 0, 1], [1, 1, 1, 0, 1], [1, 1, 1, 1, 1]]
@@ -153,7 +154,7 @@ def test_mcp_works_beside_a_config_with_comments(programs, shop):
     config.parent.mkdir(parents=True)
     text = '{\n  // Mine\n  "$schema": "https://opencode.ai/config.json",\n}\n'
     config.write_text(text)
-    call = rig.call("pathrule_pathrule_read_memory", {"name": "coupons"})
+    call = chat.call("pathrule_pathrule_read_memory", {"name": "coupons"})
     last = OpenCode(programs, shop).run("look around", [call]).requests[-1]
     assert copies(last, "COUPON_MEMORY") == 1 and config.read_text() == text
 
@@ -165,7 +166,7 @@ def test_a_command_brings_the_rules_for_the_paths_that_it_names(opencode, shop):
 
 
 def test_it_gets_the_same_blocks_as_another_client(opencode, programs, shop):
-    run = opencode.run(REFUNDS, [rig.shell("cat db/schema.sql")])
+    run = opencode.run(REFUNDS, [chat.shell("cat db/schema.sql")])
     last = opencode.run(COUPONS, resume=run.session_id).requests[-1]
     other = DRIVERS["codex"](programs, shop)
     theirs = other.run([REFUNDS, COUPONS], [other.shell("cat db/schema.sql")]).requests[-1]
@@ -174,12 +175,12 @@ def test_it_gets_the_same_blocks_as_another_client(opencode, programs, shop):
 
 def test_a_damaged_installation_blocks_nothing(opencode, shop):
     shutil.rmtree(shop.sandbox.launchers)
-    last = opencode.run(REFUNDS, [rig.shell("cat db/schema.sql")]).requests[-1]
+    last = opencode.run(REFUNDS, [chat.shell("cat db/schema.sql")]).requests[-1]
     assert counts(last, "CREATE TABLE carts", "REFUND_MEMORY") == [1, 0]
     logs = shop.sandbox.home.glob(".local/share/opencode/log/*")
     assert any("Pathrule cannot start" in log.read_text() for log in logs)
     (shop.sandbox.home / ".config/opencode/plugins/pathrule.hooks.json").write_text("{")
-    last = opencode.run(REFUNDS, [rig.shell("cat db/schema.sql")]).requests[-1]
+    last = opencode.run(REFUNDS, [chat.shell("cat db/schema.sql")]).requests[-1]
     assert counts(last, "CREATE TABLE carts", "was not checked") == [1, 1]
 
 
@@ -189,7 +190,7 @@ def test_enrich_asks_it_with_no_tools_and_no_knowledge(opencode, programs, shop)
     shop.write("AGENTS.md", "TOP_AGENTS\n")
     keys = ("rule/cents", "rule/ddl", "rule/alt", "memory/refunds", "memory/coupons")
     answer = json.dumps({key: ["money back", "returning an order", "a chargeback"] for key in keys})
-    with rig.MockChat(lambda _: rig.say(answer)) as mock:
+    with chat.MockChat(lambda _: chat.say(answer)) as mock:
         env = rig.client_env(home, mock.url)
         env |= {"PATH": f"{programs}:{env['PATH']}", "PWD": str(shop.root)}
         shop.pathrule("enrich", "--client", "opencode", env=env)
