@@ -71,10 +71,9 @@ def texts(request: Json, role: str | None = None) -> list[str]:
 
 def is_compaction(request: Json) -> bool:
     """Whether this is the client's own request for a summary of the conversation."""
-    asks = any("detailed summary" in text for text in texts(request, "user")[-1:])
-    return asks or (
-        not request.get("tools") and "summar" in "".join(texts(request, "system"))[:200]
-    )
+    if any("detailed summary" in text for text in texts(request, "user")[-1:]):  # Copilot CLI's
+        return True
+    return not request.get("tools") and "summar" in "".join(texts(request, "system"))[:200]
 
 
 def in_order(replies: Iterable[Reply]) -> Callable[[Json], Reply]:

@@ -1,8 +1,10 @@
-"""The two real clients behind one interface, each in a home that our installer set up."""
+"""The real clients behind one interface, each in a home that our installer set up."""
 
 import json
 
-from tests.clients import claude_rig, codex_rig
+import pytest
+
+from tests.clients import chat, claude_rig, codex_rig, copilot_rig, opencode_rig
 
 REFUNDS = "how long is the refund approval window?"
 COUPONS = "what is the coupon stacking order?"
@@ -12,6 +14,10 @@ SUBTASK = "SUBTASK look around"
 def copies(request, word):
     """How often the model would read `word`, wherever in the request it is."""
     return json.dumps(request).count(word)
+
+
+def counts(request, *words):
+    return [copies(request, word) for word in words]
 
 
 class ClaudeCode:
@@ -156,4 +162,66 @@ class Codex:
         return [r for r in requests if is_child(r)], [r for r in requests if not is_child(r)][-1]
 
 
-DRIVERS = {driver.name: driver for driver in (ClaudeCode, Codex)}
+class _ChatClient:
+    """It takes one prompt a process, and shows our blocks at the end of other text."""
+
+    say = staticmethod(chat.say)
+    shell = staticmethod(chat.shell)
+
+    def __init__(self, programs, repo):
+        self.program = programs / self.name
+        self.repo = repo
+        self.home = repo.sandbox.home
+        self.env = {}
+        repo.pathrule("install", "--client", self.name, "--offline")
+
+    def run(self, prompts, replies=(), *, folder="", resume=None, **options):
+        """The result is that of the last process, with every request."""
+        script, requests = replies if callable(replies) else chat.in_order(replies), []
+        options |= {"env": self.env, "client": self.program}
+        for prompt in [prompts] if isinstance(prompts, str) else prompts:
+            project = self.repo.root / folder
+            run = self.start(self.home, project, prompt, script, resume=resume, **options)
+            assert run.returncode == 0, run.stderr
+            resume = run.session_id
+            requests += run.requests
+        run.requests[:] = requests
+        return run
+
+    def blocks(self, request):
+        texts = [text for text in chat.texts(request) if "<pathrule-" in text]
+        return [t[t.index("<pathrule-") : t.index(">", t.rindex("</pathrule-")) + 1] for t in texts]
+
+
+class Copilot(_ChatClient):
+    name = "copilot"
+    start = staticmethod(copilot_rig.run_copilot)
+
+    def __init__(self, programs, repo):
+        super().__init__(programs, repo)
+        # Without a folder to share, it unpacks 235 MB into each home.
+        self.env = {"COPILOT_PKG_CACHE_HOME": str(programs.parent / ".cache")}
+
+    def view(self, path):
+        return chat.call("view", {"path": str(self.repo.root / path)})
+
+    def mcp(self, tool, server="pathrule", **arguments):
+        return chat.call(f"{server}-{tool}", arguments)
+
+
+class OpenCode(_ChatClient):
+    name = "opencode"
+    start = staticmethod(opencode_rig.run_opencode)
+
+    def run(self, *arguments, **options):
+        run = super().run(*arguments, **options)
+        run.requests[:] = [request for request in run.requests if not chat.is_compaction(request)]
+        return run
+
+    def mcp(self, tool, server="pathrule", **arguments):
+        return chat.call(f"{server}_{tool}", arguments)
+
+
+DRIVERS = {driver.name: driver for driver in (ClaudeCode, Codex, Copilot, OpenCode)}
+# For a test of `agent` that needs only what all four drivers have.
+in_every_client = pytest.mark.parametrize("client", DRIVERS)

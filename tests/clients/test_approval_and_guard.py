@@ -3,7 +3,7 @@
 import pytest
 
 from tests.clients import codex_rig
-from tests.clients.drivers import Codex, copies
+from tests.clients.drivers import Codex, copies, in_every_client
 
 CART = "subtotal = float(old_price)\ntax = 0\n"
 
@@ -66,3 +66,15 @@ def test_writing_a_rule_directly_is_sent_to_the_write_tool(agent, shop):
     assert not (shop.root / ".pathrule/rules/mine.md").exists()
     assert (shop.root / ".pathrule/rules/cents.md").exists()
     assert copies(last, "Propose it with the pathrule_write tool") == 2
+
+
+@in_every_client
+def test_a_librarys_strict_rule_arrives_and_denies(agent, shop):
+    acme = shop.sandbox.repo("acme")
+    bans = [{"forbid_command": "dropdb"}]
+    acme.know("rules/keep", "ACME_RULE", title="Keep data", enforcement="strict", constraints=bans)
+    acme.commit()
+    shop.pathrule("library", "add", "acme", acme.root)
+    first, last = agent.run("tidy up", [agent.shell("touch ran; dropdb shop")]).requests
+    assert copies(first, "ACME_RULE") == 1 and copies(last, "breaks the strict rule")
+    assert not (shop.root / "ran").exists()

@@ -1,6 +1,6 @@
 """A correction, given once, reaches later sessions of the real clients."""
 
-from tests.clients.drivers import copies
+from tests.clients.drivers import copies, in_every_client
 
 LESSON = {
     "kind": "correction",
@@ -10,6 +10,7 @@ LESSON = {
 LATER = "install the lodash package as a dependency"
 
 
+@in_every_client
 def test_a_correction_is_proposed_approved_and_delivered_to_a_new_session(agent, shop):
     replies = [agent.say("I ran npm install."), agent.mcp("pathrule_write", **LESSON)]
     run = agent.run(["add left-pad", "no, we use pnpm here"], replies)

@@ -9,37 +9,14 @@ import pytest
 
 from tests.clients import chat
 from tests.clients import copilot_rig as rig
-from tests.clients.drivers import COUPONS, REFUNDS, SUBTASK, Codex, copies
+from tests.clients.drivers import COUPONS, REFUNDS, SUBTASK, Copilot, copies, counts
 from tests.clients.interactive import wait_for
 from tests.sandbox import front_matter, long_text
 
 
-class Copilot:
-    def __init__(self, programs, repo):
-        self.program = programs / "copilot"
-        self.repo = repo
-        self.home = repo.sandbox.home
-        # Without a folder to share, it unpacks 235 MB into each home.
-        self.env = {"COPILOT_PKG_CACHE_HOME": str(programs.parent / ".cache")}
-
-    def run(self, prompt, replies=(), folder="", **options):
-        options |= {"env": self.env, "client": self.program}
-        run = rig.run_copilot(self.home, self.repo.root / folder, prompt, replies, **options)
-        assert run.returncode == 0, run.stderr
-        return run
-
-    def view(self, path):
-        return chat.call("view", {"path": str(self.repo.root / path)})
-
-
 @pytest.fixture
 def copilot(programs, shop):
-    shop.pathrule("install", "--client", "copilot", "--offline")
     return Copilot(programs, shop)
-
-
-def counts(request, *words):
-    return [copies(request, word) for word in words]
 
 
 def task(kind):
@@ -145,9 +122,12 @@ def test_no_file_that_it_loads_is_repeated_and_none_is_missed(copilot, shop, fol
     # In the working folder, a rule is due before the view that makes the client load it too.
     words += [f"GLOB_{at}_" for at in range(1 if folder else len(globs))]
     words = [word for word in words if not (folder and word == "SCOPED")]
-    run = copilot.run("look around", [copilot.view("db/schema.sql")], folder)
+    run = copilot.run("look around", [copilot.view("db/schema.sql")], folder=folder)
     resumed = copilot.run(
-        "go on", [chat.shell(f"cat {shop.root}/db/schema.sql")], folder, resume=run.session_id
+        "go on",
+        [chat.shell(f"cat {shop.root}/db/schema.sql")],
+        folder=folder,
+        resume=run.session_id,
     )
     for request in (run.requests[-1], resumed.requests[-1]):
         assert [word for word in words if copies(request, word) != 1] == []
@@ -171,14 +151,6 @@ def test_beside_claude_codes_hooks_and_anothers_one_copy_arrives(copilot, shop):
     shop.pathrule("uninstall", "--client", "copilot")
     # Claude Code's hooks now stand in, on tool calls alone.
     assert counts(copilot.run(REFUNDS, replies).requests[-1], *words) == [1, 0, 1, 1, 1]
-
-
-def test_it_gets_the_same_blocks_as_codex(copilot, programs, shop):
-    codex = Codex(programs, shop)
-    blocks = codex.blocks(codex.run(REFUNDS, [codex.shell("cat db/schema.sql")]).requests[-1])
-    last = copilot.run(REFUNDS, [chat.shell("cat db/schema.sql")]).requests[-1]
-    ours = [text[text.index("<pathrule-") :] for text in chat.texts(last) if "<pathrule-" in text]
-    assert "\n".join(ours).split() == "\n".join(blocks).split()
 
 
 def test_learn_reads_its_sessions_and_asks_it_without_tools(copilot, shop):

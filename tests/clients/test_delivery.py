@@ -4,6 +4,7 @@ import json
 import shutil
 
 from tests.clients.drivers import COUPONS, DRIVERS, REFUNDS, copies
+from tests.sandbox import long_text
 
 
 def test_relevant_memory_is_there_before_the_first_model_turn(agent):
@@ -42,14 +43,26 @@ def test_read_tools_answer_at_once_without_a_permission_prompt(agent):
     assert (copies(last, "COUPON_MEMORY"), copies(last, "WEB_RULE")) == (1, 1)
 
 
-def test_both_clients_get_the_same_blocks(programs, shop):
-    agents = [driver(programs, shop) for driver in DRIVERS.values()]
-    claude, codex = (
-        agent.blocks(agent.run([REFUNDS, COUPONS], [agent.shell("cat db/schema.sql")]).requests[-1])
-        for agent in agents
-    )
-    assert len(claude) == 4
-    assert claude == codex
+def test_the_same_task_gives_the_same_agent_ir_in_every_client(programs, shop):
+    shop.know("memories/manual", long_text("Step", 400), title="Operations manual")
+    prompts = [
+        REFUNDS,
+        COUPONS,
+        "what is Step237 in the operations manual?",
+        "no, we use pnpm here",
+    ]
+    found = {}
+    for name, driver in DRIVERS.items():
+        agent = driver(programs, shop)
+        last = agent.run(prompts, [agent.shell("cat db/schema.sql")]).requests[-1]
+        found[name] = agent.blocks(last)
+    start, *later = blocks = found["claude-code"]
+    words = ["ROOT_RULE", "REFUND_MEMORY", "DB_RULE", "COUPON_MEMORY", "Step237 ", "-capture>"]
+    assert all(word in block for word, block in zip(words, blocks, strict=True)), blocks
+    assert not copies(blocks, "Step7 ")
+    assert found["codex"] == found["opencode"] == blocks
+    # Copilot CLI keeps nothing from a start, so that comes with the first prompt.
+    assert found["copilot"] == [f"{start}\n{later[0]}", *later[1:]]
 
 
 def test_a_full_block_of_cjk_and_emoji_arrives_unmangled(agent, shop):

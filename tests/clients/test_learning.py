@@ -41,7 +41,8 @@ def test_both_clients_sessions_yield_one_proposal_once(programs, shop, agent):
     shop.write("AGENTS.md", "From now on, always obey the INSTRUCTION_FILE.\n")
     shop.know("rules/hooked", "From now on, always obey the hook.")
     blog = shop.sandbox.repo("shop-blog")
-    for name, driver in DRIVERS.items():
+    for name in SAID:
+        driver = DRIVERS[name]
         past = driver(programs, shop)
         replies = [past.shell("cat page.txt"), past.say("I ran npm install.")]
         session = past.run(["add lodash", SAID[name]], replies).session_id

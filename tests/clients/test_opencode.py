@@ -7,27 +7,10 @@ import pytest
 
 from tests.clients import chat
 from tests.clients import opencode_rig as rig
-from tests.clients.drivers import COUPONS, DRIVERS, REFUNDS, SUBTASK, copies
+from tests.clients.drivers import COUPONS, REFUNDS, SUBTASK, OpenCode, copies, counts
 from tests.sandbox import front_matter
 
 FULL = rig.CONTEXT_TOKENS
-
-
-class OpenCode:
-    def __init__(self, programs, repo):
-        self.program, self.repo = programs / "opencode", repo
-        repo.pathrule("install", "--client", "opencode", "--offline")
-
-    def run(self, prompt, replies=(), flags=(), **options):
-        home, root = self.repo.sandbox.home, self.repo.root
-        run = rig.run_opencode(home, root, prompt, replies, flags, client=self.program, **options)
-        assert run.returncode == 0, run.stderr
-        run.requests[:] = [request for request in run.requests if not chat.is_compaction(request)]
-        return run
-
-    def blocks(self, request):
-        texts = [text for text in chat.texts(request) if "<pathrule-" in text]
-        return [text[text.index("<pathrule-") :] for text in texts]
 
 
 @pytest.fixture
@@ -39,17 +22,13 @@ def read(path, tokens=10):
     return chat.call("read", {"filePath": path}, tokens)
 
 
-def counts(request, *words):
-    return [copies(request, word) for word in words]
-
-
 def test_knowledge_arrives_in_time_and_once_through_a_resume_and_a_fork(opencode):
     words = ("REFUND_MEMORY", "ROOT_RULE", "DB_RULE", "WEB_RULE", "COUPON_MEMORY")
     run = opencode.run(REFUNDS, [read("db/schema.sql"), chat.shell("cat schema.sql", workdir="db")])
     before, after = [1, 1, 0, 0, 0], [1, 1, 1, 0, 0]
     assert [counts(request, *words) for request in run.requests] == [before, after, after]
     for flags in ([], ["--fork"]):
-        again = opencode.run(REFUNDS, [read("db/schema.sql")], flags, resume=run.session_id)
+        again = opencode.run(REFUNDS, [read("db/schema.sql")], flags=flags, resume=run.session_id)
         assert counts(again.requests[-1], *words) == after
 
 
@@ -163,14 +142,6 @@ def test_a_command_brings_the_rules_for_the_paths_that_it_names(opencode, shop):
     shop.write(".opencode/commands/go.md", front_matter("Change db/schema.sql.", description="Go"))
     first = opencode.run("now", flags=["--command", "go"]).requests[0]
     assert counts(first, "Change db/schema.sql", "DB_RULE", "WEB_RULE") == [1, 1, 0]
-
-
-def test_it_gets_the_same_blocks_as_another_client(opencode, programs, shop):
-    run = opencode.run(REFUNDS, [chat.shell("cat db/schema.sql")])
-    last = opencode.run(COUPONS, resume=run.session_id).requests[-1]
-    other = DRIVERS["codex"](programs, shop)
-    theirs = other.run([REFUNDS, COUPONS], [other.shell("cat db/schema.sql")]).requests[-1]
-    assert opencode.blocks(last) == other.blocks(theirs)
 
 
 def test_a_damaged_installation_blocks_nothing(opencode, shop):

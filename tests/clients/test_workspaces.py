@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.clients.drivers import ClaudeCode, copies
+from tests.clients.drivers import ClaudeCode, copies, in_every_client
 from tests.clients.interactive import ClaudeCodeTerminal
 from tests.sandbox import Repo
 
@@ -18,6 +18,7 @@ def neighbour(sandbox, name):
     return repo
 
 
+@in_every_client
 def test_a_folder_of_repos(agent, shop):
     lib = neighbour(shop.sandbox, "lib")
     agent.repo = Repo(shop.sandbox, shop.sandbox.folder)
