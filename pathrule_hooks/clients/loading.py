@@ -72,6 +72,11 @@ def read_bytes(path: str) -> bytes:
 
 
 def user_folder(variable: str, name: str) -> str:
-    """A client's own folder. Expanding `~` would load `os.environ`, which a hook does without."""
-    home = os.getenv("HOME") or os.path.expanduser("~")
-    return os.path.expanduser(os.getenv(variable) or f"{home.rstrip('/')}/{name}")
+    """A client's own folder."""
+    return with_home(os.getenv(variable) or f"~/{name}")
+
+
+def with_home(path: str) -> str:
+    """`expanduser` would load `os.environ`, which a hook does without."""
+    home = os.getenv("HOME")
+    return home.rstrip("/") + path[1:] if home and path[:2] == "~/" else os.path.expanduser(path)

@@ -4,9 +4,11 @@ import re
 import shutil
 import subprocess
 import sys
+import uuid
 
 import pytest
 
+from pathrule_hooks.clients.registry import MODULES
 from tests.sandbox import CHECKOUT, Answer, Sandbox
 
 PROMPT = "UserPromptSubmit"
@@ -173,24 +175,48 @@ def test_the_fault_log_is_capped_and_has_no_environment(shop):
     assert 0 < log.stat().st_size < 1000 and "very-private" not in log.read_text()
 
 
+def ordinary_events(shop, client):
+    """Each event that the client has a hook for, and a payload in its own shape."""
+    prompt, call = "refnud approval é api/a.py", {"command": "cat a > api/b"}
+    events = json.loads(shop.sandbox.hook_files[client].read_text())["hooks"]
+    if client == "copilot":
+        tool = {"toolName": "bash", "toolArgs": call}
+        own = {
+            "userPromptTransformed": {"prompt": prompt, "transformedPrompt": prompt},
+            "postToolUse": tool | {"toolResult": {"textResultForLlm": "a"}},
+            **dict.fromkeys(["preToolUse", "postToolUseFailure"], tool),
+        }
+        shared = {"sessionId": str(uuid.uuid4()), "timestamp": 1, "cwd": str(shop.root)}
+        return {event: json.dumps(shared | own.get(event, {})) for event in events}
+    fields = {"prompt": prompt, "tool_name": "Bash", "tool_input": call}
+    fields |= {"present": []} if client == "opencode" else {}
+    session = shop.session(client, transcript_path=str(shop.write("transcript.jsonl", "{}\n")))
+    return {event: session.payload(event, **fields) for event in events}
+
+
+@pytest.mark.parametrize("client", MODULES)
 def test_hooks_load_nothing_slow(shop, client):
+    shop.pathrule("install", "--client", client, "--offline")
+    shop.sandbox.hook_files |= {
+        "copilot": shop.sandbox.home / ".copilot/hooks/pathrule.json",
+        "opencode": shop.sandbox.home / ".config/opencode/plugins/pathrule.hooks.json",
+    }
     shop.know("memories/a", "Text.", title="Refund approval window")
     shop.know("rules/b", "No.", paths=["web"], constraints=[{"forbid_text": "x"}])
-    transcript = shop.write("transcript.jsonl", "{}\n")
+    shop.write("opencode.json", '{"instructions": ["docs/style.md", "~/style.md"]}')
     shop.session().start()
-    session, fields = shop.session(client), {"transcript_path": str(transcript)}
-    fields |= {"prompt": "refnud approval é api/a.py", "tool_name": "Bash"}
 
     def imports(command, payload=""):
         timing = command.replace(" -I ", " -X importtime -I ")
-        report = shop.sandbox.run("/bin/sh", "-c", timing, cwd=shop.root, stdin=payload).stderr
-        return {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
+        done = shop.sandbox.run("/bin/sh", "-c", timing, cwd=shop.root, stdin=payload)
+        printed.append(done.stdout)
+        lines = done.stderr.splitlines()
+        return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
 
-    loaded = set()
-    for event in json.loads(shop.sandbox.hook_files[client].read_text())["hooks"]:
-        payload = session.payload(event, **fields, tool_input={"command": "cat a > api/b"})
+    loaded, printed = set(), []
+    for event, payload in ordinary_events(shop, client).items():
         loaded |= imports(shop.sandbox.hook_command(client, event), payload)
-    assert "_json" in loaded and "unicodedata" in loaded
+    assert "_json" in loaded and "unicodedata" in loaded and "RULE" in "".join(printed)
     assert (
         loaded - imports(f"{sys.executable} -I -S -c pass") - {"pathrule_hooks"} <= ALLOWED_IMPORTS
     )

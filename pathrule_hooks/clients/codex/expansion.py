@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from pathrule_hooks.clients.codex.loading import config_home, skill_folders
-from pathrule_hooks.clients.loading import skills_in
+from pathrule_hooks.clients.loading import skills_in, with_home
 from pathrule_hooks.clients.templates import SKILL_FILE, read_template
 
 _LONGEST_NAME = 64
@@ -18,7 +16,7 @@ def expansion(prompt: str, start: str) -> str:
         return ""
     homes = [
         *skill_folders(start),
-        os.path.expanduser("~/.agents/skills"),
+        with_home("~/.agents/skills"),
         f"{config_home()}/skills",
     ]
     found = []

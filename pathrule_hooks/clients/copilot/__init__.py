@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from pathrule_hooks.clients import event as events
 from pathrule_hooks.clients.client import NO_HISTORY, RECORDED_HISTORY, Client
 from pathrule_hooks.clients.event import Answer, Carrier, Event, text_at
+from pathrule_hooks.clients.loading import user_folder
 from pathrule_hooks.fast import json
 from pathrule_hooks.shell.machine import usable_path
 
@@ -127,7 +126,7 @@ def tool_of(event: Event) -> str:
 
 
 def home() -> str:
-    return os.path.expanduser(os.getenv("COPILOT_HOME") or "~/.copilot")
+    return user_folder("COPILOT_HOME", ".copilot")
 
 
 def transcript_of(session: str) -> str:

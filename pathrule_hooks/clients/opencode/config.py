@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.loading import read_bytes
+from pathrule_hooks.clients.loading import read_bytes, user_folder
 from pathrule_hooks.fast import json
 from pathrule_hooks.knowledge.workspace import git_root, upwards
 
@@ -13,7 +13,7 @@ _STRING = rb'("(?:[^"\\]|\\.)*")'
 
 
 def home() -> str:
-    return f"{os.getenv('XDG_CONFIG_HOME') or os.path.expanduser('~/.config')}/opencode"
+    return f"{user_folder('XDG_CONFIG_HOME', '.config')}/opencode"
 
 
 def is_on(switch: str) -> bool:
@@ -38,7 +38,10 @@ def settings_named(key: str, start: str) -> dict[str, object]:
 
 def parse(data: bytes) -> json.Json:
     """JSON with comments and trailing commas. Raises ValueError."""
-    import re
+    try:
+        return json.loads(data)
+    except ValueError:
+        import re
 
     for extra in (rb"//[^\n]*|/\*.*?\*/", rb",(?=\s*[]}])"):
         data = re.sub(_STRING + b"|" + extra, lambda found: found[1] or b" ", data, flags=re.S)

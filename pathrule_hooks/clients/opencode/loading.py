@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.clients.event import PROMPT, Event
-from pathrule_hooks.clients.loading import Loaded, LoadedFile, Loader, skills_in
+from pathrule_hooks.clients.loading import Loaded, LoadedFile, Loader, skills_in, with_home
 from pathrule_hooks.clients.opencode import config
 from pathrule_hooks.knowledge.workspace import relative_to, upwards
 
@@ -33,7 +33,7 @@ class OpenCodeLoader(Loader):
 
     def _standing(self) -> list[str]:
         own = [f"{os.getenv('OPENCODE_CONFIG_DIR') or config.home()}/AGENTS.md"]
-        own += [os.path.expanduser("~/.claude/CLAUDE.md")] * _borrows("PROMPT")
+        own += [with_home("~/.claude/CLAUDE.md")] * _borrows("PROMPT")
         folders = self._project_folders()
         # The first name that any folder has is the only one that counts.
         by_name = (_existing(f"{at}/{name}" for at in folders) for name in _names())
@@ -44,18 +44,8 @@ class OpenCodeLoader(Loader):
         lists = config.settings_named("instructions", self.start).values()
         patterns = [p for listed in lists if isinstance(listed, list) for p in listed]
         patterns = [p for p in patterns if isinstance(p, str) and not p.startswith("**")]
-        if not patterns:
-            return []
-        from glob import glob
-
-        return [
-            os.path.join(folder, found)
-            for folder in self._project_folders()
-            for pattern in map(os.path.expanduser, patterns)
-            # Of an absolute path, it takes only the last name for a pattern.
-            if not (os.path.isabs(pattern) and "*" in os.path.dirname(pattern))
-            for found in glob(pattern, root_dir=folder, recursive=True)
-        ]
+        folders = self._project_folders()
+        return [file for at in folders for p in patterns for file in _matching(at, with_home(p))]
 
     def _skills(self) -> list[str]:
         shared = [".agents", *[".claude"] * _borrows("SKILLS")]
@@ -66,6 +56,17 @@ class OpenCodeLoader(Loader):
 
     def _project_folders(self) -> list[str]:
         return [] if config.is_on("DISABLE_PROJECT_CONFIG") else config.project_folders(self.start)
+
+
+def _matching(folder: str, pattern: str) -> list[str]:
+    if not any(sign in pattern for sign in "*?["):
+        return [os.path.join(folder, pattern)]
+    # Of an absolute path, it takes only the last name for a pattern.
+    if os.path.isabs(pattern) and "*" in os.path.dirname(pattern):
+        return []
+    from glob import glob
+
+    return [os.path.join(folder, found) for found in glob(pattern, root_dir=folder, recursive=True)]
 
 
 def _names() -> list[str]:
