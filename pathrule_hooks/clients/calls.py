@@ -46,6 +46,13 @@ def shell_call(text: str, cwd: str, *, is_powershell: bool = False) -> ToolCall:
     return ToolCall(cwd, parse(text, cwd, machine, is_powershell=is_powershell) if text else None)
 
 
+def search_call(places: Sequence[str], glob: str, cwd: str) -> ToolCall:
+    """A search touches each place, or the folder below it that its glob spells out."""
+    folder = usable_path(glob).partition("*")[0].partition("{")[0].rpartition("/")[0]
+    usable = map(usable_path, places)
+    return ToolCall(cwd, reads=[os.path.join(at, folder) for at in usable if at or folder])
+
+
 def other_call(tool: str, given: object, cwd: str) -> ToolCall:
     """A tool that is not the client's own, such as an MCP server's."""
     from pathrule_hooks.clients.other_tools import read_call

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
-from pathrule_hooks.clients.calls import ToolCall, other_call, shell_call
+from pathrule_hooks.clients.calls import ToolCall, other_call, search_call, shell_call
 from pathrule_hooks.clients.event import Event, text_at
 from pathrule_hooks.shell.machine import usable_path
 
@@ -25,9 +23,8 @@ def read_call(event: Event) -> ToolCall:
         text_at(given, "file_path") or text_at(given, "notebook_path") or text_at(given, "path")
     )
     if tool in ("Glob", "Grep"):
-        wanted = usable_path(text_at(given, "pattern" if tool == "Glob" else "glob"))
-        folder = wanted.partition("*")[0].partition("{")[0].rpartition("/")[0]
-        return ToolCall(event.cwd, reads=[os.path.join(path, folder)] if path or folder else [])
+        wanted = text_at(given, "pattern" if tool == "Glob" else "glob")
+        return search_call([path], wanted, event.cwd)
     if not path or not isinstance(given, dict):
         return ToolCall(event.cwd)
     if tool == "Read":

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
-from pathrule_hooks.clients.calls import ToolCall, other_call, read_patch, shell_call
+from pathrule_hooks.clients.calls import ToolCall, other_call, read_patch, search_call, shell_call
 from pathrule_hooks.clients.copilot import tool_of
 from pathrule_hooks.clients.event import Event, text_at
 from pathrule_hooks.shell.machine import usable_path
@@ -18,7 +16,10 @@ def read_call(event: Event) -> ToolCall:
         patch = given if isinstance(given, str) else text_at(given, "input")
         return ToolCall(event.cwd, changes=read_patch(patch))
     if tool in ("grep", "rg", "glob") and isinstance(given, dict):
-        return ToolCall(event.cwd, reads=_searched(tool, given))
+        paths = given.get("paths") or ""
+        places = [p for p in (paths if isinstance(paths, list) else [paths]) if isinstance(p, str)]
+        wanted = text_at(given, "pattern" if tool == "glob" else "glob")
+        return search_call(places, wanted, event.cwd)
     # An MCP tool is named `SERVER-TOOL`.
     if "-" in tool:
         return other_call(tool.partition("-")[2], given, event.cwd)
@@ -32,11 +33,3 @@ def read_call(event: Event) -> ToolCall:
     old = None if tool == "create" else text_at(given, "old_str")
     new = text_at(given, "file_text" if tool == "create" else "new_str")
     return ToolCall(event.cwd, changes=[Change(path, old, new)])
-
-
-def _searched(tool: str, given: dict[str, object]) -> list[str]:
-    places = given.get("paths") or ""
-    wanted = usable_path(text_at(given, "pattern" if tool == "glob" else "glob"))
-    folder = wanted.partition("*")[0].partition("{")[0].rpartition("/")[0]
-    named = [p for p in (places if isinstance(places, list) else [places]) if isinstance(p, str)]
-    return [os.path.join(usable_path(place), folder) for place in named if place or folder]

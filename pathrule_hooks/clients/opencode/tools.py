@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.calls import ToolCall, other_call, read_patch, shell_call
+from pathrule_hooks.clients.calls import ToolCall, other_call, read_patch, search_call, shell_call
 from pathrule_hooks.clients.event import SERVER_NAME, Event, text_at
 from pathrule_hooks.shell.machine import usable_path
 
@@ -19,10 +19,8 @@ def read_call(event: Event) -> ToolCall:
         folder = os.path.join(event.cwd, usable_path(text_at(given, "workdir")))
         return shell_call(text_at(given, "command"), os.path.normpath(folder))
     if tool in ("glob", "grep"):
-        path = usable_path(text_at(given, "path"))
-        wanted = usable_path(text_at(given, "pattern" if tool == "glob" else "include"))
-        folder = wanted.partition("*")[0].partition("{")[0].rpartition("/")[0]
-        return ToolCall(event.cwd, reads=[os.path.join(path, folder)] if path or folder else [])
+        wanted = text_at(given, "pattern" if tool == "glob" else "include")
+        return search_call([text_at(given, "path")], wanted, event.cwd)
     if tool == "apply_patch":
         return ToolCall(event.cwd, changes=read_patch(text_at(given, "patchText")))
     if tool not in ("read", "write", "edit", "lsp"):
