@@ -4,6 +4,7 @@ import json
 
 from tests.clients import claude_rig
 from tests.clients.drivers import COUPONS, REFUNDS, ClaudeCode, Codex, copies
+from tests.sandbox import long_text
 
 
 def once(request, *words):
@@ -80,6 +81,16 @@ def test_claude_code_compact_and_clear_commands(programs, shop):
     for command in ("/compact", "/clear"):
         last = agent.run([REFUNDS, command, REFUNDS]).requests[-1]
         assert once(last, "REFUND_MEMORY", "ROOT_RULE")
+        assert not copies(last, "pathrule/launchers")
+
+
+def test_claude_code_compacts_a_resumed_session_with_more_rules_than_one_hook_holds(programs, shop):
+    for number in range(3):
+        shop.know(f"rules/long-{number}", long_text(f"Long{number}x", 60))
+    agent = ClaudeCode(programs, shop)
+    session = agent.run(REFUNDS).session_id
+    last = agent.run(["/compact", REFUNDS, REFUNDS], resume=session).requests[-1]
+    assert once(last, "REFUND_MEMORY", "ROOT_RULE", "Long0x59 ", "Long1x59 ", "Long2x59 ")
 
 
 def test_a_subagent_gets_its_own_copy(agent):

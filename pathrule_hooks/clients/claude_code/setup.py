@@ -49,7 +49,8 @@ def hooks_for(_file: SettingsFile) -> list[Hook]:
         Hook(event.AFTER_TOOL, _TOUCHERS, first),
         Hook(event.AFTER_FAILED_TOOL, _TOUCHERS, first),
         *further(event.AFTER_TOOL_BATCH, flag=f"*{event.OVERFLOW_FLAG}"),
-        Hook(event.BEFORE_COMPACT),
+        # `/compact` would show the model this hook's command line. The start after it is enough.
+        Hook(event.BEFORE_COMPACT, "auto"),
         Hook(event.STOP),
     ]
 
@@ -59,7 +60,7 @@ def project_plan() -> ProjectPlan:
     return ProjectPlan(
         file=".claude/settings.json",
         user_file="${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json",
-        # `/compact` shows the model that hook's command line. The start that follows is enough.
+        # The start that follows a compaction is enough.
         hooks=[hook for hook in hooks if hook.event != event.BEFORE_COMPACT],
         borrower_variable="COPILOT_PROJECT_DIR",
     )
