@@ -187,7 +187,7 @@ class Courier:
 
     def _is_left_to_the_prompt(self, block: str, ledger: Ledger) -> bool:
         """A client may drop a start's text that it has seen before. A prompt's gets through."""
-        return ledger.has_block(block_fingerprint(block))
+        return not self._client.keeps_start or ledger.has_block(block_fingerprint(block))
 
     def _carry_on(self, root: str, index: Index, ledger: Ledger) -> str:
         """Print the rules that an earlier hook of this event had no room for."""
