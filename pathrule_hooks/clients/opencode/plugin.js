@@ -7,8 +7,10 @@ import { spawn } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { fileURLToPath } from "node:url"
 
-// A block is a run of sections. Their text cannot hold one of our tags.
-const BLOCK = /(?:<pathrule-([\w-]+)>\n[^<]*(?:<(?!\/?pathrule-)[^<]*)*<\/pathrule-\1>\n?)+/g
+// A block is a run of sections, some framed by their workspace. No text can hold one of our tags.
+const SECTION = /<pathrule-([\w-]+)>\n[^<]*(?:<(?!\/?pathrule-)[^<]*)*<\/pathrule-\1>/
+const FRAME = /<pathrule-workspace>\n.*|<\/pathrule-workspace>/
+const BLOCK = RegExp(`(?:(?:${SECTION.source}|${FRAME.source})\n?)+`, "g")
 const LOADED = /^Instructions from: (.+)$/gm
 const UNCHECKED = "Pathrule: this call was not checked against the rules. Keep to them yourself."
 
