@@ -108,3 +108,14 @@ def test_claude_code_started_from_another_hosts_shell_is_still_itself(shop, fiel
     session.env = {"DEVIN_PROJECT_DIR": "/", "COPILOT_CLI": "1"}
     session.env["CLAUDE_CODE_SESSION_ID"] = session.fields["session_id"]
     assert "ROOT_RULE" in session.submit("hi")
+
+
+def test_each_folder_of_a_cursor_window_delivers_and_guards(shop):
+    lib = shop.sandbox.repo("lib")
+    lib.know("rules/a", "LIB_RULE", enforcement="strict", constraints=[{"forbid_text": "BAD"}])
+    marks = {"conversation_id": "c", "workspace_roots": [str(shop.root), str(lib.root)]}
+    context = send(shop, "SessionStart", marks)["additional_context"]
+    assert "ROOT_RULE" in context and "LIB_RULE" in context
+    given = {"file_path": str(lib.root / "a.txt"), "content": "BAD"}
+    denial = send(shop, BEFORE, {**marks, "tool_name": "Write", "tool_input": given})
+    assert "lib:rule/a" in denial["hookSpecificOutput"]["permissionDecisionReason"]

@@ -20,9 +20,7 @@ class Cursor(Host):
     served = (events.SESSION_START, events.BEFORE_TOOL, events.AFTER_TOOL, events.BEFORE_COMPACT)
 
     def read_event(self, payload: Json) -> Event:
-        listed = payload.get("workspace_roots")
-        given = listed if isinstance(listed, list) else []
-        roots = [usable_path(root) for root in given if isinstance(root, str)]
+        roots = _roots_in(payload)
         start = next(filter(find_root, roots), "".join(roots[:1]))
         name = text_at(payload, "hook_event_name")
         spelled = {
@@ -32,10 +30,21 @@ class Cursor(Host):
         }
         return common_event(payload | spelled, start=start)
 
+    def added_folders(self, event: Event, *, is_recent: bool) -> dict[str, str]:
+        """The window's folders. A `.pathrule/` that comes later may be the agent's doing."""
+        is_start = event.name == events.SESSION_START
+        return dict.fromkeys(_roots_in(event.payload) if is_start else (), "")
+
     def envelope(self, event: Event, answer: Answer) -> str:
         if event.name == events.BEFORE_TOOL:
             return super().envelope(event, Answer(denial=answer.denial))
         return json.dumps({"additional_context": answer.context}) if answer.context else ""
+
+
+def _roots_in(payload: Json) -> list[str]:
+    listed = payload.get("workspace_roots")
+    given = listed if isinstance(listed, list) else []
+    return [usable_path(root) for root in given if isinstance(root, str)]
 
 
 HOST = Cursor()
