@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.clients.drivers import ClaudeCode, copies, in_every_client
+from tests.clients.drivers import ClaudeCode, Copilot, copies, in_every_client
 from tests.clients.interactive import ClaudeCodeTerminal
 from tests.sandbox import Repo
 
@@ -54,6 +54,19 @@ def test_an_added_folder(agent, shop):
         assert copies(last, word) == 1, word
     assert not copies(last, "NEAR_") and not copies(last, "No longer applies")
     assert not (lib.root / "new.txt").exists()
+
+
+def test_a_folder_added_in_copilot_counts_from_its_first_touch(programs, shop):
+    lib, near = neighbour(shop.sandbox, "lib"), neighbour(shop.sandbox, "near")
+    agent = Copilot(programs, shop)
+    replies = [
+        agent.shell("echo FORBIDDEN > ../lib/new.txt"),
+        agent.shell("cat ../lib/db/schema.sql ../near/db/schema.sql"),
+    ]
+    last = agent.run("look around", replies, flags=["--add-dir", str(lib.root)]).requests[-1]
+    for word in ("ROOT_RULE", "LIB_WIDE", "LIB_TABLES"):
+        assert copies(last, word) == 1, word
+    assert not copies(last, f"{near.root.name.upper()}_") and not (lib.root / "new.txt").exists()
 
 
 @pytest.mark.parametrize(("command", "path"), [("/add-dir", "../lib/db"), ("/cd", "db/schema.sql")])

@@ -142,3 +142,20 @@ def test_it_is_found_diagnosed_reported_on_and_removed_without_a_trace(bare):
     bare.pathrule("uninstall")
     assert (folder / "mcp-config.json").read_text() == servers
     assert not list((folder / "hooks").iterdir()) and not bare.launchers.exists()
+
+
+@pytest.mark.parametrize(
+    ("kind", "instructions", "is_added"),
+    [("system.message", False, True), ("system.message", True, False), ("user.message", 0, False)],
+)
+def test_only_the_clients_own_list_adds_a_folder(shop, kind, instructions, is_added):
+    lib = shop.sandbox.repo("lib")
+    lib.know("rules/a", "LIB_RULE")
+    heading = "* Additional directories available for file access:"
+    section = "<environment_context>\n{}\n</environment_context>"
+    text = section.format(f"{heading}\n  - `{lib.root}`") + section.format("") * instructions
+    prompt(shop)
+    transcript = shop.sandbox.home / ".copilot/session-state/one/events.jsonl"
+    transcript.parent.mkdir(parents=True)
+    transcript.write_text(json.dumps({"type": kind, "data": {"content": text}}) + "\n")
+    assert ("LIB_RULE" in str(after(shop, "view", {"path": f"{lib.root}/a"}))) == is_added

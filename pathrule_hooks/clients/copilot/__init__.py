@@ -104,6 +104,11 @@ class Copilot(Client):
 
         return CopilotFollower(position)
 
+    def added_folders(self, event: Event, *, is_recent: bool) -> dict[str, str]:
+        from pathrule_hooks.clients.copilot.added import added_folders
+
+        return added_folders(transcript_of(usable_path(event.session)), is_recent=is_recent)
+
     def loader(self, start: str, has: Container[str] = ()) -> Loader:
         from pathrule_hooks.clients.copilot.loading import CopilotLoader
 
