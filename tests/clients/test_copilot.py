@@ -165,8 +165,10 @@ def test_learn_reads_its_sessions_and_asks_it_without_tools(copilot, shop):
     assert counts(request, "never use floats", "<pathrule-") == [1, 0]
 
 
-def test_a_second_prompt_a_rewind_a_fork_and_a_notice_in_the_terminal(copilot, shop):
+def test_a_second_prompt_a_rewind_a_fork_a_skill_and_a_notice_in_the_terminal(copilot, shop):
     shop.know("proposed/memories/idea", "Later.", title="An idea")
+    skill = front_matter("No, never use floats. See db/schema.sql.", name="go", description="Go")
+    shop.write(".github/skills/go/SKILL.md", skill)
     rig.trust(copilot.home, shop.root)
     asked = []
 
@@ -221,5 +223,7 @@ def test_a_second_prompt_a_rewind_a_fork_and_a_notice_in_the_terminal(copilot, s
             assert ask(f"{COUPONS} {REFUNDS}") == [1, 1, 1]
             enter("/fork", "Forked from")
             assert ask(f"{REFUNDS} {COUPONS}") == [1, 1, 1]
+            ask("/go now")
+            assert counts(asked[-1], "never use floats", "DB_RULE", "-capture>") == [1, 1, 0]
         finally:
             tmux("kill-server")

@@ -139,9 +139,11 @@ def test_mcp_works_beside_a_config_with_comments(programs, shop):
 
 
 def test_a_command_brings_the_rules_for_the_paths_that_it_names(opencode, shop):
-    shop.write(".opencode/commands/go.md", front_matter("Change db/schema.sql.", description="Go"))
-    first = opencode.run("now", flags=["--command", "go"]).requests[0]
+    text = f"No, never use floats here. {COUPONS}\nChange db/schema.sql."
+    shop.write(".opencode/commands/go.md", front_matter(text, description="Go"))
+    first = opencode.run(REFUNDS, flags=["--command", "go"]).requests[0]
     assert counts(first, "Change db/schema.sql", "DB_RULE", "WEB_RULE") == [1, 1, 0]
+    assert counts(first, "REFUND_MEMORY", "COUPON_MEMORY", "<pathrule-capture>") == [1, 0, 0]
 
 
 def test_a_damaged_installation_blocks_nothing(opencode, shop):

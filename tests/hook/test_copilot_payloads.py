@@ -159,3 +159,25 @@ def test_only_the_clients_own_list_adds_a_folder(shop, kind, instructions, is_ad
     transcript.parent.mkdir(parents=True)
     transcript.write_text(json.dumps({"type": kind, "data": {"content": text}}) + "\n")
     assert ("LIB_RULE" in str(after(shop, "view", {"path": f"{lib.root}/a"}))) == is_added
+
+
+@pytest.mark.parametrize(
+    ("file", "last", "shown"),
+    [("go/SKILL.md", "", "ARGUMENTS: refund window"), ("go.md", "$ARGUMENTS", "refund window")],
+)
+def test_of_an_invoked_skill_only_the_paths_and_the_arguments_count(shop, file, last, shown):
+    shop.know("memories/refunds", "REFUND_MEMORY", title="Refund window")
+    shop.know("memories/coupons", "COUPON_MEMORY", title="Coupon stacking order")
+    filler = long_text("Step", 100)
+    body = (
+        f"No, never use floats. The coupon stacking order.\n{filler}\nSee db/a.sql\n{filler}"
+    )
+    folder = shop.write(f"skills/{file}", f"{body}\n{last}").parent
+    text = (
+        'The user explicitly invoked the "/go" skill. Follow its instructions now.\n\n'
+        f'<skill-context name="go">\nBase directory for this skill: {folder}\n\n'
+        f"{body}\n{shown}\n</skill-context>"
+    )
+    answer = str(send(shop, "userPromptTransformed", prompt=text, transformedPrompt=text))
+    assert "DB_RULE" in answer and "REFUND_MEMORY" in answer
+    assert "COUPON_MEMORY" not in answer and "<pathrule-capture>" not in answer

@@ -35,6 +35,7 @@ _EVENT_BY_KEY = {
 }
 # A hook in Claude Code's format gets that client's names for the tools, with the same arguments.
 _OWN_NAMES = {"Read": "view", "Write": "create"}
+_INVOKED = 'The user explicitly invoked the "/'
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
@@ -54,6 +55,10 @@ class Copilot(Client):
         session, agent = next(filter(None, names), ""), text_at(payload, "agentId")
         likely = (name for key, name in _EVENT_BY_KEY.items() if key in payload)
         event = events.common_event(payload)
+        if event.prompt.startswith(_INVOKED):
+            from pathrule_hooks.clients.copilot.expansion import typed_in
+
+            event = event.replace(prompt=typed_in(event.prompt))
         return event.replace(
             name=event.name or next(likely, ""),
             session=session,
@@ -86,6 +91,14 @@ class Copilot(Client):
 
     def bare_notice(self, text: str) -> str:
         return json.dumps({"type": "progress", "message": text})
+
+    def expansion(self, event: Event, start: str) -> str:
+        prompt = text_at(event.payload, "prompt")
+        if not prompt.startswith(_INVOKED):
+            return ""
+        from pathrule_hooks.clients.copilot.expansion import expansion
+
+        return expansion(prompt)
 
     def shown_by(self, event: Event) -> str:
         return text_at(event.payload.get("toolResult"), "textResultForLlm")

@@ -30,6 +30,9 @@ class OpenCode(Client):
         # A compaction can keep part of a turn, so each prompt and each call is a step of its own.
         return common_event(payload, text_at(payload, "step"))
 
+    def expansion(self, event: Event, start: str) -> str:
+        return text_at(event.payload, "expansion")
+
     def present_blocks(self, event: Event) -> list[str] | None:
         from pathrule_hooks.clients.transcripts import block_fingerprint, turn_mark
 

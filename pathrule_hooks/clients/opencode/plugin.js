@@ -84,6 +84,8 @@ class Context {
   isUnknown = true
   hasStarted = false
   isSummarising = false
+  // What the person typed, while the prompt that it expands to is on its way.
+  command = ""
   // The guard's warning for each call that has no result yet.
   calls = new Map()
   // Text that OpenCode cannot store, by the id of the message or failed call that it follows.
@@ -169,6 +171,8 @@ export const Pathrule = async ({ client, directory }) => {
   async function onPrompt({ sessionID: id }, { message, parts }) {
     if (!parts.length) return
     const context = await contextOf(id)
+    const { command } = context
+    context.command = ""
     if (context.isUnknown) {
       const stored = (await client.session.messages({ path: { id } })).data ?? []
       context.present = presentIn(context.withUnstored(liveIn(stored)))
@@ -177,7 +181,8 @@ export const Pathrule = async ({ client, directory }) => {
     const texts = parts.filter((part) => part.type === "text")
     const typed = texts.filter((part) => !part.synthetic).map((part) => part.text)
     const files = parts.filter((part) => part.url?.startsWith("file:"))
-    const prompt = [...typed, ...files.map(({ url }) => `\`${fileURLToPath(url)}\``)].join("\n")
+    const text = [...typed, ...files.map(({ url }) => `\`${fileURLToPath(url)}\``)].join("\n")
+    const asked = command ? { prompt: command, expansion: text } : { prompt: text }
     const attached = joined(...texts.filter((part) => part.synthetic).map((part) => part.text))
     const loaded = [...attached.matchAll(LOADED)].map((found) => found[1])
     const add = async (event, fields) => {
@@ -189,7 +194,7 @@ export const Pathrule = async ({ client, directory }) => {
       const source = context.present.size ? "resume" : "startup"
       await add(context.ids.agent_id ? "SubagentStart" : "SessionStart", { source })
     }
-    await add("UserPromptSubmit", { prompt, loaded, step: message.id })
+    await add("UserPromptSubmit", { ...asked, loaded, step: message.id })
   }
 
   async function beforeTool({ tool, sessionID, callID }, { args }) {
@@ -253,6 +258,10 @@ export const Pathrule = async ({ client, directory }) => {
     }),
     "shell.env": harmless(async ({ sessionID }, { env }) => {
       if (sessionID) env.PATHRULE_OPENCODE_SESSION = (await contextOf(sessionID)).ids.session_id
+    }),
+    "command.execute.before": harmless(async ({ sessionID, command, arguments: given }) => {
+      const context = await contextOf(sessionID)
+      context.command = `/${command} ${given}`
     }),
     "chat.message": harmless(onPrompt),
     "tool.execute.before": async (input, output) => {
