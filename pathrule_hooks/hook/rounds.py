@@ -96,7 +96,9 @@ class Rounds(Courier):
         if self._occasion == MORE:
             return []
         owners = {path: places.owner_of(path) for path in self.touched}
-        wanted = [*owners.values(), *places.named_in(self._event.prompt)]
+        expansion = self._client.expansion(self._event, self._start) if self._event.prompt else ""
+        named = [self._event.prompt, *(word for word in expansion.split() if "/" in word)]
+        wanted = [*owners.values(), *places.named_in(" ".join(named))]
         wanted.append(places.owner_of(self._event.cwd) or (None if any(wanted) else places.home))
         if self._occasion != TOOL:
             wanted += [p for p in places.all if not p.is_dormant or p.label in ledger.state.others]

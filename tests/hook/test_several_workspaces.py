@@ -176,3 +176,10 @@ def test_a_crowded_prompt_stays_within_each_output_and_misses_no_rule(sandbox):
     assert max(len(answer.context.encode()) for answer in answers) <= 9500
     points = re.findall(r"point\d-\d+", "".join(answer.context for answer in answers))
     assert len(points) == len(set(points)) == 200
+
+
+def test_a_command_brings_the_repo_whose_path_it_names(code):
+    code.write(".claude/commands/go.md", "Search the web, then change api/src/main.py.\n")
+    session = code.session()
+    session.start()
+    assert words(session.prompt("/go")) == ["API_DEEP", "API_STYLE"]
