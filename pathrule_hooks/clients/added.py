@@ -1,4 +1,4 @@
-"""Finding in a transcript the folders that a person has added to a session."""
+"""Finding the folders that a person has added to a session."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _RECENT_BYTES = 64 * 1024
 _SECONDS = 1.0
+_FLAG = "--add-dir"
 
 
 def added_in(
@@ -32,6 +33,27 @@ def added_in(
             if isinstance(folder, str) and folder.startswith("/") and "\0" not in folder:
                 found.setdefault(folder, str(record.get("timestamp", "")))
     return found
+
+
+def flagged_in(command_line: str, start: str) -> list[str]:
+    """The folders of `--add-dir`, in a command line as /proc has it."""
+    words, folders, is_listing = command_line.split("\0"), [], False
+    for word in words[: words.index("--")] if "--" in words else words:
+        if word.startswith("-"):
+            is_listing = word == _FLAG
+            folders += [word.partition("=")[2]] * word.startswith(f"{_FLAG}=")
+        elif is_listing:
+            folders.append(word)
+    return [os.path.join(start, folder) for folder in folders if folder]
+
+
+def process_file(process: str, name: str) -> str:
+    """Only Linux has these."""
+    try:
+        with open(f"/proc/{int(process)}/{name}", "rb") as stream:
+            return os.fsdecode(stream.read())
+    except (OSError, ValueError):
+        return ""
 
 
 def _lines_with(path: str, signs: Sequence[bytes], is_recent: bool) -> Iterator[bytes]:

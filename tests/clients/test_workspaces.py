@@ -56,7 +56,7 @@ def test_an_added_folder(agent, shop):
     assert not (lib.root / "new.txt").exists()
 
 
-def test_a_folder_added_in_copilot_counts_from_its_first_touch(programs, shop):
+def test_a_folder_added_in_copilot_delivers_and_guards(programs, shop):
     lib, near = neighbour(shop.sandbox, "lib"), neighbour(shop.sandbox, "near")
     agent = Copilot(programs, shop)
     replies = [

@@ -169,9 +169,7 @@ def test_of_an_invoked_skill_only_the_paths_and_the_arguments_count(shop, file, 
     shop.know("memories/refunds", "REFUND_MEMORY", title="Refund window")
     shop.know("memories/coupons", "COUPON_MEMORY", title="Coupon stacking order")
     filler = long_text("Step", 100)
-    body = (
-        f"No, never use floats. The coupon stacking order.\n{filler}\nSee db/a.sql\n{filler}"
-    )
+    body = f"No, never use floats. The coupon stacking order.\n{filler}\nSee db/a.sql\n{filler}"
     folder = shop.write(f"skills/{file}", f"{body}\n{last}").parent
     text = (
         'The user explicitly invoked the "/go" skill. Follow its instructions now.\n\n'

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import os
 
-from pathrule_hooks.clients.added import added_in
+from pathrule_hooks.clients.added import added_in, flagged_in, process_file
 from pathrule_hooks.clients.event import SESSION_START, Event, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathrule_hooks.fast.json import Json
 
-_FLAG = "--add-dir"
 _OUTPUT = "<local-command-stdout>"
 _SIGNS = (b'"additionalWorkingDirectories":["', _OUTPUT.encode())
 _REPORTS = (("Added ", " as a working directory"), ("Moved to ", "</local-command-stdout>"))
 
 
 def added_folders(event: Event, *, is_recent: bool) -> dict[str, str]:
-    flagged = _on_the_command_line(event.cwd) if event.name == SESSION_START else []
+    # The transcript is not written until the first turn is under way.
+    is_start = event.name == SESSION_START
+    command_line = process_file(os.getenv("CLAUDE_PID", ""), "cmdline") if is_start else ""
+    flagged = flagged_in(command_line, event.cwd)
     written = added_in(event.transcript, _SIGNS, _folders_in, is_recent=is_recent)
     return dict.fromkeys(flagged, "") | written
 
@@ -38,20 +40,3 @@ def _folders_in(record: Json) -> object:
         for opening, closing in _REPORTS
         if text.startswith(_OUTPUT + opening)
     ]
-
-
-def _on_the_command_line(start: str) -> list[str]:
-    """The transcript is not written until the first turn is under way. Only Linux has this."""
-    try:
-        with open(f"/proc/{int(os.getenv('CLAUDE_PID', ''))}/cmdline", "rb") as stream:
-            words = os.fsdecode(stream.read()).split("\0")
-    except (OSError, ValueError):
-        return []
-    folders, is_listing = [], False
-    for word in words[: words.index("--")] if "--" in words else words:
-        if word.startswith("-"):
-            is_listing = word == _FLAG
-            folders += [word.partition("=")[2]] * word.startswith(f"{_FLAG}=")
-        elif is_listing:
-            folders.append(word)
-    return [os.path.join(start, folder) for folder in folders if folder]

@@ -120,7 +120,7 @@ class Copilot(Client):
     def added_folders(self, event: Event, *, is_recent: bool) -> dict[str, str]:
         from pathrule_hooks.clients.copilot.added import added_folders
 
-        return added_folders(transcript_of(usable_path(event.session)), is_recent=is_recent)
+        return added_folders(event, is_recent=is_recent)
 
     def loader(self, start: str, has: Container[str] = ()) -> Loader:
         from pathrule_hooks.clients.copilot.loading import CopilotLoader

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from pathrule_hooks.clients.added import added_in
-from pathrule_hooks.clients.event import text_at
+import os
+
+from pathrule_hooks.clients.added import added_in, flagged_in, process_file
+from pathrule_hooks.clients.copilot import transcript_of
+from pathrule_hooks.clients.event import SESSION_START, Event, text_at
+from pathrule_hooks.shell.machine import usable_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +17,19 @@ _HEADING = "* Additional directories available for file access:"
 _ITEM = "  - `"
 
 
-def added_folders(transcript: str, *, is_recent: bool) -> dict[str, str]:
-    return added_in(transcript, [_HEADING.encode()], _folders_in, is_recent=is_recent)
+def added_folders(event: Event, *, is_recent: bool) -> dict[str, str]:
+    # The transcript can lag behind the first tool calls.
+    flagged = flagged_in(_command_line(), event.cwd) if event.name == SESSION_START else []
+    transcript = transcript_of(usable_path(event.session))
+    written = added_in(transcript, [_HEADING.encode()], _folders_in, is_recent=is_recent)
+    return dict.fromkeys(flagged, "") | written
+
+
+def _command_line() -> str:
+    """The client runs a hook through a shell."""
+    shell = process_file(str(os.getppid()), "status")
+    line = process_file(shell.partition("\nPPid:")[2].partition("\n")[0], "cmdline")
+    return line if os.path.basename(line.partition("\0")[0]) == "copilot" else ""
 
 
 def _folders_in(record: Json) -> list[str]:
