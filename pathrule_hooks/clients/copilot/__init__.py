@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from pathrule_hooks.clients import event as events
 from pathrule_hooks.clients.client import NO_HISTORY, RECORDED_HISTORY, Client
 from pathrule_hooks.clients.event import Answer, Carrier, Event, text_at
+from pathrule_hooks.clients.loading import user_folder
 from pathrule_hooks.fast import json
 from pathrule_hooks.shell.machine import usable_path
 
@@ -36,6 +35,7 @@ _EVENT_BY_KEY = {
 }
 # A hook in Claude Code's format gets that client's names for the tools, with the same arguments.
 _OWN_NAMES = {"Read": "view", "Write": "create"}
+_INVOKED = 'The user explicitly invoked the "/'
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
@@ -55,6 +55,10 @@ class Copilot(Client):
         session, agent = next(filter(None, names), ""), text_at(payload, "agentId")
         likely = (name for key, name in _EVENT_BY_KEY.items() if key in payload)
         event = events.common_event(payload)
+        if event.prompt.startswith(_INVOKED):
+            from pathrule_hooks.clients.copilot.expansion import typed_in
+
+            event = event.replace(prompt=typed_in(event.prompt))
         return event.replace(
             name=event.name or next(likely, ""),
             session=session,
@@ -88,6 +92,14 @@ class Copilot(Client):
     def bare_notice(self, text: str) -> str:
         return json.dumps({"type": "progress", "message": text})
 
+    def expansion(self, event: Event, start: str) -> str:
+        prompt = text_at(event.payload, "prompt")
+        if not prompt.startswith(_INVOKED):
+            return ""
+        from pathrule_hooks.clients.copilot.expansion import expansion
+
+        return expansion(prompt)
+
     def shown_by(self, event: Event) -> str:
         return text_at(event.payload.get("toolResult"), "textResultForLlm")
 
@@ -104,6 +116,11 @@ class Copilot(Client):
         from pathrule_hooks.clients.copilot.transcript import CopilotFollower
 
         return CopilotFollower(position)
+
+    def added_folders(self, event: Event, *, is_recent: bool) -> dict[str, str]:
+        from pathrule_hooks.clients.copilot.added import added_folders
+
+        return added_folders(event, is_recent=is_recent)
 
     def loader(self, start: str, has: Container[str] = ()) -> Loader:
         from pathrule_hooks.clients.copilot.loading import CopilotLoader
@@ -127,7 +144,7 @@ def tool_of(event: Event) -> str:
 
 
 def home() -> str:
-    return os.path.expanduser(os.getenv("COPILOT_HOME") or "~/.copilot")
+    return user_folder("COPILOT_HOME", ".copilot")
 
 
 def transcript_of(session: str) -> str:
