@@ -273,3 +273,16 @@ def test_a_large_library_is_never_stale_and_its_faults_are_told(repo, company):
     assert "rule/other/cents" in session.before("Write", FLOAT).denial
     repo.pathrule("library", "remove", "other")
     assert not session.before("Write", FLOAT).denial
+
+
+def test_a_borrowing_worktree_changes_the_main_checkouts_libraries(shop, company):
+    shop.git("commit", "-q", "--allow-empty", "-m", "No knowledge")
+    shop.git("worktree", "add", "-q", "trees/one")
+    tree = Repo(shop.sandbox, shop.root / "trees/one")
+    company.know("rules/tabs", "TABS")
+    company.commit()
+    assert "added rule/tabs" in tree.pathrule("library", "update").stdout
+    tree.pathrule("library", "remove", "acme")
+    tree.pathrule("library", "add", "again", "../../../company")
+    assert "up to date" in shop.pathrule("library", "update", "again").stdout
+    assert names(shop)["rule/tabs"] == "again" and not (tree.root / ".pathrule").exists()

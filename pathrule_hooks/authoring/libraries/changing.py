@@ -17,6 +17,7 @@ from pathrule_hooks.knowledge.kinds import HOME
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.sources.homes import workspace_home
 from pathrule_hooks.knowledge.text import decode
+from pathrule_hooks.knowledge.workspace import keeper_of
 
 ADDED, CHANGED, REMOVED = "added", "changed", "removed"
 
@@ -42,8 +43,8 @@ class Outcome:
 
 def add(root: str, name: str, url: str, ref: str) -> Outcome:
     copies.new_copy(root, name)  # before the wait for the network
-    origin = Origin.as_typed(root, url, ref)
-    fetched = fetch(root, origin)
+    origin = Origin.as_typed(keeper_of(root), url, ref)
+    fetched = fetch(keeper_of(root), origin)
     with destinations.writers_lock():
         copies.tidy(root)
         return _take(copies.new_copy(root, name), None, origin, fetched, dry_run=False)
@@ -53,7 +54,7 @@ def update(root: str, name: str, ref: str | None, *, force: bool, dry_run: bool)
     """With no `ref`, it keeps to the one that it has."""
     before = copies.copy_named(root, name).record()
     origin = Origin(before.url, before.ref if ref is None else ref)
-    fetched = fetch(root, origin)
+    fetched = fetch(keeper_of(root), origin)
     with destinations.writers_lock():
         if not dry_run:
             copies.tidy(root)
@@ -154,7 +155,7 @@ def _diff(old: bytes, new: bytes) -> list[str]:
 def _ignored_by_git(copy: Copy) -> list[str]:
     with contextlib.suppress(PathruleError):  # a workspace need not be a repo
         listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--")
-        for path in git_fields(copy.root, *listing, str(copy.folder)):
+        for path in git_fields(keeper_of(copy.root), *listing, str(copy.folder)):
             if "/." not in path.removeprefix(HOME):
                 return [f"git ignores {path}, so a clone will not have it."]
     return []

@@ -124,7 +124,7 @@ def new_copy(root: str, name: str) -> Copy:
 def tidy(root: str) -> None:
     """Finish or undo what an interrupted run left. The caller holds the writers' lock."""
     folder = Path(keeper_of(root), HOME, LIBRARIES)
-    require_in_place(root, str(folder))
+    require_in_place(keeper_of(root), str(folder))
     if folder.is_symlink():
         raise PathruleError(f"{HOME}/{LIBRARIES} is a symlink", "Replace it with a real folder.")
     for scrap in list(folder.glob(f"{_SCRAP}*")):
