@@ -8,7 +8,6 @@ from pathrule_hooks.clients.calls import ToolCall
 from pathrule_hooks.clients.event import Answer
 from pathrule_hooks.guard.rulebook import Rulebook, rulebook_for
 from pathrule_hooks.knowledge.guarded import GuardedRule
-from pathrule_hooks.knowledge.kinds import HOME
 from pathrule_hooks.knowledge.scope import segments_of
 from pathrule_hooks.knowledge.workspace import keeper_of, root_for
 
@@ -183,13 +182,11 @@ def _bypass(script: Script | None, targets: dict[Change, str], root: str, book: 
     commands = [c for c in script.commands if "pathrule" in " ".join(c.words)] if script else []
     if not book.protect_knowledge or not (targets or commands):
         return ""
-    from pathrule_hooks.guard.protection import bypass_in
+    from pathrule_hooks.guard.protection import bypass_in, takeover_in
 
+    if takeover := takeover_in(targets, commands, root):
+        return takeover
     keeper = keeper_of(root)
-    own = f"{root}/{HOME}/".lower()
-    if keeper != root and any(f"{target}/".lower().startswith(own) for target in targets.values()):
-        # It would take the place of the main checkout's, rules and all.
-        return f"only a person gives this worktree a {HOME}/ of its own. Use pathrule_write."
     return bypass_in(targets, commands, keeper, book.require_approval) or (
         bypass_in(targets, [], root, book.require_approval) if keeper != root else ""
     )

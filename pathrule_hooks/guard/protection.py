@@ -15,7 +15,7 @@ from pathrule_hooks.knowledge.kinds import (
     PROPOSED,
 )
 from pathrule_hooks.knowledge.scope import Scope
-from pathrule_hooks.knowledge.workspace import relative_to
+from pathrule_hooks.knowledge.workspace import find_root, holds_knowledge, own_root, relative_to
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,6 +66,28 @@ def bypass_in(
             shown = relative_to(root, change.path) or change.path
             return f"only a person changes {shown}. {_INSTEAD}"
     return ""
+
+
+def takeover_in(targets: dict[Change, str], commands: list[Command], root: str) -> str:
+    """Why the call is denied, or "". A new workspace, even an empty one, hides the one in force."""
+    own = f"{root}/{HOME}/".lower()
+    is_in_own = any(f"{target}/".lower().startswith(own) for target in targets.values())
+    folders = [root] * is_in_own + [at for c in commands for at in _given_a_home_by(c)]
+    for folder in folders:
+        if relative_to(root, folder) is not None and not holds_knowledge(folder):
+            return f"only a person gives {folder} a {HOME}/ of its own. Use pathrule_write."
+    return ""
+
+
+def _given_a_home_by(command: Command) -> list[str]:
+    if command.program == "mkdir":
+        made = (os.path.realpath(os.path.join(command.folder, word)) for word in command.words[1:])
+        split = (f"{path}/".partition(f"/{HOME}/") for path in made)
+        return [above for above, found, _ in split if found]
+    if _pathrule_verb(command) == "init":
+        is_borrowing = find_root(command.folder) and not own_root(command.folder)
+        return [command.folder] if is_borrowing else []
+    return []
 
 
 def _is_protected(change: Change, target: str, tops: set[str], protected: set[str]) -> bool:

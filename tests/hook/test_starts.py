@@ -97,3 +97,20 @@ def test_a_worktree_that_gains_its_own_knowledge_stops_borrowing(worktree):
     tree.know("rules/own", "OWN_RULE")
     block = session.prompt("go on")
     assert "OWN_RULE" in block and "No longer applies" in block
+
+
+def test_an_agent_cannot_end_the_borrowing_with_an_empty_workspace(worktree, submodule):
+    main, tree = worktree
+    for borrower in (tree, submodule):
+        session = borrower.session()
+        for command in ("mkdir -p .pathrule/rules", "pathrule init", "pathrule init --local"):
+            assert "of its own" in session.before("Bash", {"command": command}).denial, command
+    session = main.session()
+    for command, is_denied in {
+        "mkdir -p api/.pathrule/rules": True,
+        "cd .claude/worktrees/one && pathrule init": True,
+        "mkdir -p .pathrule/memories/api docs/pathrule": False,
+        "pathrule init": False,
+        "cd .. && mkdir -p other/.pathrule && pathrule init": False,
+    }.items():
+        assert bool(session.before("Bash", {"command": command}).denial) == is_denied, command
