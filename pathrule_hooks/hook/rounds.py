@@ -11,7 +11,7 @@ from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.hook.deliver import Courier, Look, _Outdated
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.knowledge.kinds import HOME
+from pathrule_hooks.knowledge.kinds import HOME, PERSONAL, PERSONAL_KINDS
 from pathrule_hooks.knowledge.places import JOINT, Place, Places
 from pathrule_hooks.knowledge.workspace import keeper_of, relative_to
 from pathrule_hooks.ledger import parts
@@ -25,7 +25,7 @@ from pathrule_hooks.selection.model import (
     PROMPT,
     START,
     TOOL,
-    WHOLE,
+    WITHDRAWN,
     AgentIR,
     Carryover,
     Task,
@@ -34,6 +34,7 @@ from pathrule_hooks.selection.select import select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathrule_hooks.selection.delivered import Delivered
     from pathrule_hooks.selection.model import Marks
 
 # In bytes: what each later workspace is sure of, enough to say that it has rules.
@@ -135,8 +136,8 @@ class Rounds(Courier):
                 else:
                     task = self._task_at(stop, index, ledger)
                     task = task.replace(is_lesson=task.is_lesson and not earlier)
-                _hide_personal(index, ledger, given)
-                selection, text = self._fitted(stop, index, task, ledger, taken, outputs)
+                had = _with_personal(index, ledger, given)
+                selection, text = self._fitted(stop, index, task, had, taken, outputs)
                 keys = [part.key for part in selection.parts]
                 home = f"{keeper_of(look.root)}/{HOME}/"
                 if look.scan.is_partial and index.has_changed(keys, home):
@@ -172,15 +173,15 @@ class Rounds(Courier):
         return continued(task, event.prompt, index, ledger, is_home=look.is_home)
 
     def _fitted(
-        self, stop: _Stop, index: Index, task: Task, ledger: Ledger, taken: int, outputs: int
+        self, stop: _Stop, index: Index, task: Task, had: Delivered, taken: int, outputs: int
     ) -> tuple[AgentIR, str]:
         """Labels lengthen a selection by an amount that is only known once it is made."""
         has_more = outputs > 0 or (self._occasion == START and self._relay.has_others)
         size = self._size - len(framed("", stop.look.root).encode())
         budget, more = hook_budget(index, task, size, has_more_outputs=has_more), 0
         while True:
-            selection = select(index, task, ledger.delivered(), budget.replace(taken=taken + more))
-            personal = _personal(index, [part.key for part in selection.parts])
+            selection = select(index, task, had, budget.replace(taken=taken + more))
+            personal = _unframed(index, selection)
             text = render_labelled(selection, stop.place.label + JOINT, stop.look.root, personal)
             excess = taken + len(text.encode()) - self._size
             if excess <= 0 or not text:
@@ -224,16 +225,21 @@ class Rounds(Courier):
             ledger.conclude(place.root, share.task, selection, fingerprint(self._event.prompt))
 
 
-def _hide_personal(index: Index, ledger: Ledger, given: list[Marks]) -> None:
-    """The user's own items are in every index, and come through only one."""
-    had, shown = ledger.delivered(), parts.shown_anywhere(given)
-    foreign = [key for key in shown if key not in had.whole and key not in had.titled]
-    entries = index.entries_by_key(_personal(index, foreign))
-    index.hide(
-        entry.id
-        for key, entry in entries.items()
-        if shown[key][0] == WHOLE and shown[key][1].startswith(entry.digest)
-    )
+def _with_personal(index: Index, ledger: Ledger, given: list[Marks]) -> Delivered:
+    """The user's own items are in every index, and count as had through any."""
+    had = ledger.delivered().copy()
+    had.add(parts.shared(given, lambda keys: _personal(index, keys)))
+    return had
+
+
+def _unframed(index: Index, selection: AgentIR) -> list[str]:
+    """The keys that hold in every workspace. Of one that is gone, only its name tells."""
+    gone = (part.key.partition("/") for part in selection.parts if part.form == WITHDRAWN)
+    return _personal(index, [part.key for part in selection.parts]) + [
+        f"{kind}/{name}"
+        for kind, _, name in gone
+        if kind in PERSONAL_KINDS or name.startswith(PERSONAL)
+    ]
 
 
 def _personal(index: Index, keys: list[str]) -> list[str]:

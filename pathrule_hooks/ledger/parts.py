@@ -9,11 +9,12 @@ from __future__ import annotations
 from pathrule_hooks.knowledge.places import JOINT, Place
 from pathrule_hooks.ledger.ledger import Ledger
 from pathrule_hooks.ledger.state import Handover, State
-from pathrule_hooks.selection.model import TITLE, WHOLE
+from pathrule_hooks.selection.delivered import Delivered
+from pathrule_hooks.selection.model import PASSAGES, SECTIONS, TITLE, WHOLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from pathrule_hooks.selection.model import Marks
 
@@ -73,16 +74,16 @@ def keys_of(place: Place, kept: Sequence[str]) -> list[str]:
     return [key.removeprefix(_prefix(place)) for key in kept if key.startswith(_prefix(place))]
 
 
-def shown_anywhere(all_marks: list[Marks]) -> dict[str, tuple[str, str]]:
-    """By key, the best form and its mark, whichever workspace it came through."""
-    return {
-        key: (wanted, mark)
-        for wanted in (TITLE, WHOLE)
-        for marks in all_marks
-        for form, by_key in marks.items()
-        if form.rpartition(JOINT)[2] == wanted
-        for key, mark in by_key.items()
-    }
+def shared(all_marks: list[Marks], among: Callable[[list[str]], list[str]]) -> Marks:
+    """What the context has of the keys that `among` picks, whichever workspace it came through."""
+    had = Delivered()
+    for marks in all_marks:
+        for form, by_key in marks.items():
+            had.add({form.rpartition(JOINT)[2]: by_key})
+    keys = set(among([*had.titled | had.whole]))
+    by_form = {WHOLE: had.whole, TITLE: had.titled, PASSAGES: had.receipts}
+    found = {form: {k: own[k] for k in keys & own.keys()} for form, own in by_form.items()}
+    return found | {SECTIONS: {mark: key for mark, key in had.sections.items() if key in keys}}
 
 
 def _prefix(place: Place) -> str:

@@ -176,3 +176,20 @@ def test_a_crowded_prompt_stays_within_each_output_and_misses_no_rule(sandbox):
     assert max(len(answer.context.encode()) for answer in answers) <= 9500
     points = re.findall(r"point\d-\d+", "".join(answer.context for answer in answers))
     assert len(points) == len(set(points)) == 200
+
+
+def test_personal_items_come_change_and_go_once_for_all_repos(code):
+    own = Repo(code.sandbox, code.sandbox.config)
+    rule = own.write("rules/push.md", "MY_FIRST\n")
+    own.write("skills/release.md", "---\ndescription: MY_SKILL\n---\nSteps.\n")
+    own.write("memories/birds.md", f"## Ostrich\nMY_SECTION\n{long_text('other', 150)}")
+    session = code.session()
+    session.start()
+    first = session.prompt("is there an ostrich in api or web?")
+    assert sorted(re.findall(r"MY_\w+", first)) == ["MY_FIRST", "MY_SECTION", "MY_SKILL"]
+    rule.write_text("MY_SECOND\n")
+    second = session.prompt("look at web")
+    assert second.count("MY_SECOND") == 1 and "(updated)" in second
+    rule.unlink()
+    third = session.prompt("look at web")
+    assert "No longer applies: personal/push" in third and "Only for" not in third
