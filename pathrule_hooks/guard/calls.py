@@ -52,7 +52,8 @@ def guard(
 ) -> Answer:
     """Deny, warn or say nothing. It never allows: that stays with the person.
 
-    Given the paths in play, `places_near` has the session's workspaces if it has several.
+    Given the paths in play, `places_near` has the session's workspaces if it has several. If it
+    started in none of them, `root` is the folder where it did.
     """
     found = _Findings()
     try:
@@ -60,7 +61,7 @@ def guard(
         folders = [command.folder for command in call.script.commands] if call.script else []
         places = places_near([*(change.path for change in changes), *folders])
         if places:
-            _check_each(call, changes, places, is_complete, found)
+            _check_each(call, root, changes, places, is_complete, found)
         else:
             _check_worktrees(call.script, root, changes, is_complete, found)
     except Exception as error:  # whatever went wrong, nobody may think that the call was checked
@@ -91,15 +92,21 @@ def _changes_in(call: ToolCall) -> tuple[list[Change], bool]:
 
 
 def _check_each(
-    call: ToolCall, changes: list[Change], places: Places, is_complete: bool, found: _Findings
+    call: ToolCall,
+    start: str,
+    changes: list[Change],
+    places: Places,
+    is_complete: bool,
+    found: _Findings,
 ) -> None:
-    from pathrule_hooks.guard.dividing import changes_by_place, script_by_place
+    from pathrule_hooks.guard.dividing import changes_by_place, outskirts_of, script_by_place
     from pathrule_hooks.knowledge.places import JOINT
 
-    scripts, is_all = script_by_place(call.script, places) if call.script else ({}, True)
-    divided = changes_by_place(changes, places)
+    outskirts = outskirts_of(start, places)
+    scripts, is_all = script_by_place(call.script, places, outskirts) if call.script else ({}, True)
+    divided = changes_by_place(changes, places, outskirts)
     for place in scripts | divided:
-        found.prefix = place.label + JOINT
+        found.prefix = place.label and place.label + JOINT
         root, own = root_for(call.cwd, place.root), divided.get(place, [])
         _check_worktrees(scripts.get(place), root, own, is_complete and is_all, found)
 

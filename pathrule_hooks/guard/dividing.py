@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from pathrule_hooks.knowledge.kinds import HOME
 from pathrule_hooks.knowledge.places import Place, Places
 from pathrule_hooks.shell.paths import paths_named_by
 
@@ -16,13 +17,22 @@ if TYPE_CHECKING:
 _WORDS = 4000
 
 
-def changes_by_place(changes: list[Change], places: Places) -> dict[Place, list[Change]]:
-    """One that is in no workspace, as in the user's own folder, goes to the first."""
+def outskirts_of(start: str, places: Places) -> Place | None:
+    """What judges all that is in no workspace. A bare folder has only the user's own rules."""
+    if places.home:
+        return places.home
+    # One that is there all the same was not admitted, and must not be read.
+    return None if os.path.lexists(f"{start}/{HOME}") else Place("", os.path.realpath(start))
+
+
+def changes_by_place(
+    changes: list[Change], places: Places, outskirts: Place | None
+) -> dict[Place, list[Change]]:
     divided: dict[Place, list[Change]] = {}
     for change in changes:
         folder, name = os.path.split(change.path)
         itself = os.path.join(os.path.realpath(folder), name)
-        owners = [places.owner_of(itself) or places.all[0]]
+        owners = [places.owner_of(itself) or outskirts or places.all[0]]
         if os.path.islink(itself):
             owners.append(places.owner_of(folder) or owners[0])
         if change.new is None:
@@ -32,7 +42,9 @@ def changes_by_place(changes: list[Change], places: Places) -> dict[Place, list[
     return divided
 
 
-def script_by_place(script: Script, places: Places) -> tuple[dict[Place, Script], bool]:
+def script_by_place(
+    script: Script, places: Places, outskirts: Place | None
+) -> tuple[dict[Place, Script], bool]:
     """A command answers to where it runs and what it names. Also whether all was looked at."""
     divided: dict[Place, list[Command]] = {}
     owners: dict[str, Place | None] = {}
@@ -42,7 +54,7 @@ def script_by_place(script: Script, places: Places) -> tuple[dict[Place, Script]
         left -= len(command.words)
         for path in {command.folder, *named} - owners.keys():
             owners[path] = places.owner_of(path)
-        found = [owners[command.folder] or places.home, *(owners[path] for path in named)]
+        found = [owners[command.folder] or outskirts, *(owners[path] for path in named)]
         for place in dict.fromkeys(filter(None, found)):
             divided.setdefault(place, []).append(command)
     return {place: script.replace(commands=own) for place, own in divided.items()}, left >= 0

@@ -58,7 +58,8 @@ def run(
     if event.name == BEFORE_TOOL:
         from pathrule_hooks.guard.calls import guard
 
-        answer = guard(client.read_call(event), root, places_near, is_counted=not store.read_only)
+        base = root or store.start() or event.cwd
+        answer = guard(client.read_call(event), base, places_near, is_counted=not store.read_only)
         say(answer)
         is_silent = not (answer.context or answer.notice or answer.denial)
         silence = "the call breaks no constraint" if is_silent else ""

@@ -193,3 +193,23 @@ def test_personal_items_come_change_and_go_once_for_all_repos(code):
     rule.unlink()
     third = session.prompt("look at web")
     assert "No longer applies: personal/push" in third and "Only for" not in third
+
+
+def test_the_folder_itself_keeps_approval_and_personal_rules(code):
+    rule = "---\nenforcement: strict\nconstraints:\n  - forbid_command: ^git push\n---\nNo.\n"
+    Repo(code.sandbox, code.sandbox.config).write("rules/push.md", rule)
+    session = code.session()
+    session.start()
+    for command, denial in {
+        "git push": "(rule/personal/push)",
+        "pathrule approve tabs": "for people",
+        "pathrule add rule Mine --personal": "for people",
+        f"rm {code.sandbox.config}/rules/push.md": "only a person",
+        "mkdir -p .pathrule/rules": "of its own",
+        "cp -r api/.pathrule .": "of its own",
+        "git init new && cd new && pathrule init": "",
+        "echo API_BAD > notes.md": "",
+    }.items():
+        answer = session.before("Bash", {"command": command})
+        assert denial in answer.denial and bool(answer.denial) == bool(denial), command
+        assert not answer.notice
