@@ -6,11 +6,15 @@ import os
 
 from pathrule_hooks.clients.event import PROMPT, Event
 from pathrule_hooks.knowledge.workspace import find_root, git_root, identity_of
-from pathrule_hooks.ledger.store import Others, SessionStore
+from pathrule_hooks.ledger.store import Others, SessionStore, recent_sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathrule_hooks.clients.client import Client
+
+# These go on from an earlier session, under a new id. Some clients call a fork a resume.
+_SEQUELS = ("clear", "fork", "resume")
+_SESSIONS_SEARCHED = 200
 
 
 def without_workspace(client: Client, event: Event, store: SessionStore, start: str) -> None:
@@ -28,9 +32,7 @@ def at_start(
     if is_new:
         start, below = os.path.realpath(event.start or event.cwd), {}
         if not (home or git_root(start)):
-            from pathrule_hooks.knowledge.places import repos_in
-
-            below = repos_in(start)
+            below = _repos_for(event, store, start)
         store.set_others(Others(below, {}))
     admit_added(client, event, store, home)
 
@@ -48,6 +50,17 @@ def admit_added(client: Client, event: Event, store: SessionStore, home: str | N
         if not is_known and _is_no_later(status_of_knowledge(root).st_ctime, moment):
             label = label_for(root, [*known, *([label_for(home, ())] if home else [])])
             store.set_others(others.replace(added=others.added | {label: root}))
+
+
+def _repos_for(event: Event, store: SessionStore, start: str) -> dict[str, str]:
+    """No payload names the session that a sequel follows, so the latest one here stands for it."""
+    from pathrule_hooks.knowledge.places import repos_in
+
+    if event.source in _SEQUELS and not store.start():
+        for earlier in recent_sessions()[:_SESSIONS_SEARCHED]:
+            if earlier.start() and os.path.realpath(earlier.start()) == start:
+                return earlier.others().below
+    return repos_in(start)
 
 
 def _is_no_later(changed_at: float, moment: str) -> bool:

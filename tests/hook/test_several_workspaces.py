@@ -213,3 +213,16 @@ def test_the_folder_itself_keeps_approval_and_personal_rules(code):
         answer = session.before("Bash", {"command": command})
         assert denial in answer.denial and bool(answer.denial) == bool(denial), command
         assert not answer.notice
+
+
+@pytest.mark.parametrize("source", ["clear", "fork"])
+def test_a_sequel_keeps_the_list_of_repos_and_a_new_start_renews_it(code, source):
+    def rules_after(how):
+        session = code.session()
+        session.start(how)
+        return words(session.prompt("compare api with late"))
+
+    assert rules_after(source) == ["API_STYLE"]
+    stocked(code.sandbox, "code/late")
+    assert rules_after(source) == ["API_STYLE"]
+    assert rules_after("startup") == ["API_STYLE", "LATE_STYLE"]
