@@ -26,12 +26,13 @@ from pathrule_hooks.install import launchers, plugins, project
 from pathrule_hooks.install.registration import client_titles, found_clients, installable
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.items import load_all
-from pathrule_hooks.knowledge.workspace import find_root
+from pathrule_hooks.knowledge.workspace import find_root, repos_below
 from pathrule_hooks.ledger.store import SessionStore
 
 OK, NOTE, FAULT = "ok", "note", "fault"
 _REINSTALL = "Run `pathrule install`."
 _CHECK = "Run `pathrule check`."
+_TURN_ON = "Remove `enabled = false` from config.toml."
 _PROBE_RULE = "Probe rule"
 _SECONDS = 20
 
@@ -49,7 +50,7 @@ def diagnose() -> Iterator[Finding]:
     config = load_config(scan)
     is_on = load_config(Scan(None)).enabled
     if not config.enabled:
-        yield Finding(FAULT, "hooks are turned off", "Remove `enabled = false` from config.toml.")
+        yield Finding(FAULT, "hooks are turned off", _TURN_ON)
     if is_disabled():
         yield Finding(FAULT, "PATHRULE_DISABLE is set", "Unset it.")
     clients = found_clients()
@@ -65,11 +66,22 @@ def diagnose() -> Iterator[Finding]:
     if root:
         yield from _check_project(root)
     yield from _check_folders()
-    if root is None:
+    below = [] if root else repos_below(".")
+    if not (root or below):
         yield Finding(NOTE, "there is no workspace here", "Run `pathrule init` in your repo.")
-    problems = load_all(scan)[1] + config.problems
+    if not below:
+        yield from _check_knowledge(root, scan, _CHECK)
+    for repo in below:
+        own = full_scan(repo)
+        if is_on and not load_config(own).enabled:
+            yield Finding(FAULT, f"hooks are turned off in {repo}", _TURN_ON)
+        yield from _check_knowledge(repo, own, f"Run `pathrule check` in {repo}.")
+
+
+def _check_knowledge(root: str | None, scan: Scan, fix: str) -> Iterator[Finding]:
+    problems = load_all(scan)[1] + load_config(scan).problems
     if problems:
-        yield Finding(FAULT, f"knowledge files have problems, such as {problems[0]}", _CHECK)
+        yield Finding(FAULT, f"knowledge files have problems, such as {problems[0]}", fix)
     elif root:
         yield Finding(OK, f"the workspace {root} has no problems")
 

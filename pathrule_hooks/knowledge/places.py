@@ -6,7 +6,7 @@ import os
 
 from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.knowledge.kinds import HOME
-from pathrule_hooks.knowledge.workspace import find_root, git_root, keeper_of, root_for
+from pathrule_hooks.knowledge.workspace import git_root, keeper_of, repos_below, root_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 # Between a workspace's label and an item's name, as in `api:memory/refunds`.
 JOINT = ":"
-_MAX_FOLDERS = 2000
 _LABEL_LENGTH = 40
 
 
@@ -64,17 +63,8 @@ class Places:
 def repos_in(folder: str) -> dict[str, str]:
     """By label, the workspaces that are repos directly in a folder outside any repo."""
     found: dict[str, str] = {}
-    try:
-        with os.scandir(folder) as entries:
-            names = sorted(entry.name for entry in entries if entry.is_dir())
-    except OSError:
-        return found
-    for name in names[:_MAX_FOLDERS]:
-        if os.access(f"{folder}/{name}/.git", os.F_OK):
-            root = os.path.realpath(f"{folder}/{name}")
-            is_new = root not in found.values() and find_root(root) == root
-            if is_new and status_of_knowledge(root).st_uid == os.geteuid():
-                found[label_for(root, found)] = root
+    for root in repos_below(folder):
+        found[label_for(root, found)] = root
     return found
 
 

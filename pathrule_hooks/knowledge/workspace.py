@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 _STRAYS = 8
+_NAMED = 3
+_MAX_FOLDERS = 2000
+_INIT = "Run `pathrule init` in your repo."
 MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
 OUTSIDE = "out of the workspace"
 _ENTRIES = {CONFIG, LIBRARIES, PROPOSED, *(FOLDERS[kind] for kind in SHARED_KINDS)}
@@ -53,10 +56,24 @@ def own_root(start: str) -> str | None:
 def require_root(start: str = ".") -> str:
     root = find_root(start)
     if root is None:
-        raise PathruleError(
-            f"no {HOME}/ at or above {os.path.abspath(start)}", "Run `pathrule init` in your repo."
-        )
+        names = ", ".join(map(os.path.basename, repos_below(start)[:_NAMED]))
+        fix = f"Run this in a repo below, such as {names}." if names else _INIT
+        raise PathruleError(f"no {HOME}/ at or above {os.path.abspath(start)}", fix)
     return root
+
+
+def repos_below(folder: str) -> list[str]:
+    """The workspaces that are repos directly in a folder, if that is outside any repo."""
+    if git_root(os.path.realpath(folder)):
+        return []
+    try:
+        with os.scandir(folder) as entries:
+            names = sorted(entry.name for entry in entries if entry.is_dir())
+    except OSError:
+        return []
+    paths = [f"{folder}/{name}" for name in names[:_MAX_FOLDERS]]
+    repos = dict.fromkeys(os.path.realpath(at) for at in paths if os.access(f"{at}/.git", os.F_OK))
+    return [at for at in repos if find_root(at) == at and _is_ours(f"{keeper_of(at)}/{HOME}")]
 
 
 def require_same_repo(root: str) -> None:

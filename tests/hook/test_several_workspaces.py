@@ -226,3 +226,11 @@ def test_a_sequel_keeps_the_list_of_repos_and_a_new_start_renews_it(code, source
     stocked(code.sandbox, "code/late")
     assert rules_after(source) == ["API_STYLE"]
     assert rules_after("startup") == ["API_STYLE", "LATE_STYLE"]
+
+
+def test_doctor_and_other_commands_know_a_folder_of_repos(code):
+    code.write("web/.pathrule/rules/slip.md", "---\npahts: [src]\n---\nA rule.\n")
+    report = code.pathrule("doctor", check=False).stdout
+    assert f"the workspace {code.root}/api has no problems" in report
+    assert f"`pathrule check` in {code.root}/web" in report and "no workspace" not in report
+    assert "a repo below, such as api, web." in code.pathrule("list", check=False).stderr
