@@ -19,6 +19,7 @@ from pathrule_hooks.knowledge.workspace import (
     find_root,
     git_root,
     is_inside,
+    keeper_of,
     require_in_place,
     require_root,
 )
@@ -54,8 +55,10 @@ def install(names: Sequence[str], source: str | None) -> list[str]:
                 save_user_file(file.path, file.encode())
             state = "written to" if file.is_changed else "already in"
             report.append(f"{client_named(name).title}: project hooks {state} {chosen[name].file}")
-            if _is_ignored(root, file):
+            if _is_ignored(root, file.path):
                 report.append(f"Git ignores {chosen[name].file}. {_UNIGNORE}")
+    if _is_ignored(keeper_of(root), Path(keeper_of(root), HOME)):
+        report.append(f"Git ignores {HOME}/, so the hooks will have nothing to give teammates.")
     if any(file.is_changed for file in files.values()):
         report.append("Commit them.")
     if source:
@@ -93,7 +96,7 @@ def faults(root: str, name: str, plan: ProjectPlan) -> list[Fault]:
         _add(file, name, plan, _origin_in(file))
     except PathruleError as error:
         return [Fault(str(error), "")]
-    found = [Fault(f"git ignores {plan.file}", _UNIGNORE)] * _is_ignored(root, file)
+    found = [Fault(f"git ignores {plan.file}", _UNIGNORE)] * _is_ignored(root, file.path)
     if file.is_changed:
         cause = f"the project hooks in {plan.file} were edited, or written by another version"
         found.append(Fault(cause, "Run `pathrule install --project`, and commit the change."))
@@ -126,8 +129,8 @@ def _origin_in(file: SettingsFile) -> str:
     return named if origin.is_shareable(named) else ""
 
 
-def _is_ignored(root: str, file: SettingsFile) -> bool:
+def _is_ignored(root: str, path: Path) -> bool:
     try:
-        return bool(git(root, "check-ignore", "--", str(file.path.resolve())))
+        return bool(git(root, "check-ignore", "--", str(path.resolve())))
     except PathruleError:
         return False  # git also fails when the file is not ignored

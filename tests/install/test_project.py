@@ -208,3 +208,9 @@ def test_a_client_may_abstain(in_process, monkeypatch):
         project_install(["codex"], ORIGIN)
     project_install([], ORIGIN)
     assert [(in_process.root / path).exists() for path in FILES.values()] == [True, False]
+
+
+def test_knowledge_that_teammates_will_not_get_is_named(project):
+    assert "Git ignores" not in install(project).stdout
+    project.write(".git/info/exclude", "/.pathrule/\n")
+    assert "Git ignores .pathrule/" in install(project).stdout
