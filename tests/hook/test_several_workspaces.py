@@ -137,47 +137,6 @@ def test_history_counts_for_each_repo(code):
         assert (whole["style"], whole["deep"]) == (1, expected)
 
 
-def note_added(transcript, folder):
-    snapshot = {"additionalWorkingDirectories": [str(folder)]}
-    attachment = {"type": "environment", "snapshot": snapshot}
-    transcript._add(attachment=attachment, timestamp=datetime.now(UTC).isoformat())
-
-
-@pytest.mark.parametrize("has_home", [True, False])
-def test_only_an_added_folder_is_loaded_and_only_as_it_was(sandbox, has_home):
-    home = stocked(sandbox, "shop") if has_home else Repo(sandbox, sandbox.home)
-    lib, near = stocked(sandbox, "lib"), stocked(sandbox, "near")
-    transcript = ClaudeCodeTranscript(sandbox.folder / "transcript.jsonl")
-    session = home.session(transcript_path=str(transcript.path))
-    transcript.context(session.start())
-    note_added(transcript, lib.root)
-    note_added(transcript, sandbox.folder / "late")
-    late = stocked(sandbox, "late")
-    block = session.submit("fix ../lib/src/main.py")
-    assert words(block) == ["LIB_DEEP", "LIB_STYLE"] and "No longer" not in block
-    assert words(session.shell(f"cat {near.root}/src/main.py {late.root}/src/main.py")) == []
-    assert session.before("Bash", {"command": "cd ../lib; lib-deploy"}).denial
-    assert not session.before("Bash", {"command": "cd ../lib; shop-deploy"}).denial
-    assert bool(session.before("Bash", {"command": "shop-deploy"}).denial) == has_home
-    assert "LIB_SETUP" in home.mcp("pathrule_read_memory", name="lib:memory/setup")
-
-
-def test_a_crowded_prompt_stays_within_each_output_and_misses_no_rule(sandbox):
-    names = [f"a-service-with-quite-a-long-name-{n}" for n in range(5)]
-    for number, name in enumerate(names):
-        repo = sandbox.repo(f"code/{name}")
-        repo.know("rules/long", long_text(f"point{number}-", 40))
-        for other in range(12):
-            repo.know(f"memories/m{other}", "A fact.")
-    session = Repo(sandbox, sandbox.folder / "code").session()
-    session.start()
-    session.turn += 1
-    answers = session.send_to_all("UserPromptSubmit", prompt=f"update {', '.join(names)}")
-    assert max(len(answer.context.encode()) for answer in answers) <= 9500
-    points = re.findall(r"point\d-\d+", "".join(answer.context for answer in answers))
-    assert len(points) == len(set(points)) == 200
-
-
 def test_personal_items_come_change_and_go_once_for_all_repos(code):
     own = Repo(code.sandbox, code.sandbox.config)
     rule = own.write("rules/push.md", "MY_FIRST\n")
@@ -234,3 +193,44 @@ def test_doctor_and_other_commands_know_a_folder_of_repos(code):
     assert f"the workspace {code.root}/api has no problems" in report
     assert f"`pathrule check` in {code.root}/web" in report and "no workspace" not in report
     assert "a repo below, such as api, web." in code.pathrule("list", check=False).stderr
+
+
+def note_added(transcript, folder):
+    snapshot = {"additionalWorkingDirectories": [str(folder)]}
+    attachment = {"type": "environment", "snapshot": snapshot}
+    transcript._add(attachment=attachment, timestamp=datetime.now(UTC).isoformat())
+
+
+@pytest.mark.parametrize("has_home", [True, False])
+def test_only_an_added_folder_is_loaded_and_only_as_it_was(sandbox, has_home):
+    home = stocked(sandbox, "shop") if has_home else Repo(sandbox, sandbox.home)
+    lib, near = stocked(sandbox, "lib"), stocked(sandbox, "near")
+    transcript = ClaudeCodeTranscript(sandbox.folder / "transcript.jsonl")
+    session = home.session(transcript_path=str(transcript.path))
+    transcript.context(session.start())
+    note_added(transcript, lib.root)
+    note_added(transcript, sandbox.folder / "late")
+    late = stocked(sandbox, "late")
+    block = session.submit("fix ../lib/src/main.py")
+    assert words(block) == ["LIB_DEEP", "LIB_STYLE"] and "No longer" not in block
+    assert words(session.shell(f"cat {near.root}/src/main.py {late.root}/src/main.py")) == []
+    assert session.before("Bash", {"command": "cd ../lib; lib-deploy"}).denial
+    assert not session.before("Bash", {"command": "cd ../lib; shop-deploy"}).denial
+    assert bool(session.before("Bash", {"command": "shop-deploy"}).denial) == has_home
+    assert "LIB_SETUP" in home.mcp("pathrule_read_memory", name="lib:memory/setup")
+
+
+def test_a_crowded_prompt_stays_within_each_output_and_misses_no_rule(sandbox):
+    names = [f"a-service-with-quite-a-long-name-{n}" for n in range(5)]
+    for number, name in enumerate(names):
+        repo = sandbox.repo(f"code/{name}")
+        repo.know("rules/long", long_text(f"point{number}-", 40))
+        for other in range(12):
+            repo.know(f"memories/m{other}", "A fact.")
+    session = Repo(sandbox, sandbox.folder / "code").session()
+    session.start()
+    session.turn += 1
+    answers = session.send_to_all("UserPromptSubmit", prompt=f"update {', '.join(names)}")
+    assert max(len(answer.context.encode()) for answer in answers) <= 9500
+    points = re.findall(r"point\d-\d+", "".join(answer.context for answer in answers))
+    assert len(points) == len(set(points)) == 200
