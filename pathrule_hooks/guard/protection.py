@@ -92,7 +92,7 @@ def _given_a_home_by(command: Command) -> list[str]:
 
 def _is_protected(change: Change, target: str, tops: set[str], protected: set[str]) -> bool:
     for path in (change.path.lower(), target.lower()):
-        if path in tops and (change.new is None or change.origin):
+        if path in tops:
             return True
         for top in (top for top in tops if path.startswith(f"{top}/")):
             # The shell's wildcards work much like ours.

@@ -182,6 +182,7 @@ def test_an_invalid_pattern_is_reported_and_blocks_nothing(shop):
         shell("echo x | tee ~/.config/pathrule/preferences/a.md"),
         shell("git rm -r .pathrule/*"),
         shell("rm .pathrule/*.toml"),
+        shell("git checkout HEAD~1 -- .pathrule"),
         shell("cp -t .pathrule/rules x.md"),
         write("x", "api/.pathrule/memories/new.md"),
         shell('out="$(timeout 30s pathrule approve a)"'),
@@ -205,6 +206,7 @@ def test_going_around_approval_is_sent_to_the_write_tool(shop, call):
     [
         write("x", ".pathrule/memories/new.md"),
         shell("cat .pathrule/rules/no-floats.md && cp .pathrule/rules/no-floats.md /tmp/copy"),
+        shell("git restore .pathrule; git checkout -- .pathrule"),
         shell("sed -n 1,5p .pathrule/rules/no-floats.md 2>&1"),
         shell("git add .pathrule && git commit -m 'Explain pathrule approve'"),
         shell("pathrule read add; pathrule import --dry-run; echo pathrule approve"),
