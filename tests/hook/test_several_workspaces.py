@@ -137,6 +137,64 @@ def test_history_counts_for_each_repo(code):
         assert (whole["style"], whole["deep"]) == (1, expected)
 
 
+def test_personal_items_come_change_and_go_once_for_all_repos(code):
+    own = Repo(code.sandbox, code.sandbox.config)
+    rule = own.write("rules/push.md", "MY_FIRST\n")
+    own.write("skills/release.md", "---\ndescription: MY_SKILL\n---\nSteps.\n")
+    own.write("memories/birds.md", f"## Ostrich\nMY_SECTION\n{long_text('other', 150)}")
+    session = code.session()
+    session.start()
+    first = session.prompt("is there an ostrich in api or web?")
+    assert sorted(re.findall(r"MY_\w+", first)) == ["MY_FIRST", "MY_SECTION", "MY_SKILL"]
+    rule.write_text("MY_SECOND\n")
+    second = session.prompt("look at web")
+    assert second.count("MY_SECOND") == 1 and "(updated)" in second
+    rule.unlink()
+    third = session.prompt("look at web")
+    assert "No longer applies: personal/push" in third and "Only for" not in third
+
+
+def test_the_folder_itself_keeps_approval_and_personal_rules(code):
+    rule = "---\nenforcement: strict\nconstraints:\n  - forbid_command: ^git push\n---\nNo.\n"
+    Repo(code.sandbox, code.sandbox.config).write("rules/push.md", rule)
+    session = code.session()
+    session.start()
+    for command, denial in {
+        "git push": "(rule/personal/push)",
+        "pathrule approve tabs": "for people",
+        "pathrule add rule Mine --personal": "for people",
+        f"rm {code.sandbox.config}/rules/push.md": "only a person",
+        "mkdir -p .pathrule/rules": "of its own",
+        "cp -r api/.pathrule .": "of its own",
+        "git init new && cd new && pathrule init": "",
+        "echo API_BAD > notes.md": "",
+    }.items():
+        answer = session.before("Bash", {"command": command})
+        assert denial in answer.denial and bool(answer.denial) == bool(denial), command
+        assert not answer.notice
+
+
+@pytest.mark.parametrize("source", ["clear", "fork"])
+def test_a_sequel_keeps_the_list_of_repos_and_a_new_start_renews_it(code, source):
+    def rules_after(how):
+        session = code.session()
+        session.start(how)
+        return words(session.prompt("compare api with late"))
+
+    assert rules_after(source) == ["API_STYLE"]
+    stocked(code.sandbox, "code/late")
+    assert rules_after(source) == ["API_STYLE"]
+    assert rules_after("startup") == ["API_STYLE", "LATE_STYLE"]
+
+
+def test_doctor_and_other_commands_know_a_folder_of_repos(code):
+    code.write("web/.pathrule/rules/slip.md", "---\npahts: [src]\n---\nA rule.\n")
+    report = code.pathrule("doctor", check=False).stdout
+    assert f"the workspace {code.root}/api has no problems" in report
+    assert f"`pathrule check` in {code.root}/web" in report and "no workspace" not in report
+    assert "a repo below, such as api, web." in code.pathrule("list", check=False).stderr
+
+
 def note_added(transcript, folder):
     snapshot = {"additionalWorkingDirectories": [str(folder)]}
     attachment = {"type": "environment", "snapshot": snapshot}
