@@ -160,7 +160,7 @@ def _warnings(root: str | None, item: Item, others: list[Item]) -> list[str]:
     warnings += path_warnings(root, item)
     if not item.triggers and item.kind not in (RULE, PREFERENCE):
         warnings.append(
-            "It has no triggers. Add about six ways in which someone might describe the "
-            "situation in other words, and it will be found far more often."
+            "It has no triggers. If people describe the situation in words that it lacks, "
+            "add those as triggers."
         )
     return warnings

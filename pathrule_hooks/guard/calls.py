@@ -133,7 +133,7 @@ def _by_root(changes: list[Change], root: str, has_script: bool) -> dict[str, li
 def _check(
     script: Script | None, root: str, changes: list[Change], is_complete: bool, found: _Findings
 ) -> None:
-    book = rulebook_for(root)
+    book = rulebook_for(root, lambda: _paths_in_play(script, root, changes))
     if not book.enabled:
         return
     targets = _targets_of(changes)
@@ -169,6 +169,15 @@ def _check(
         if rule.is_strict:
             found.denying_rules.setdefault(root, set()).add(rule.key)
     found.gaps += verdict.unchecked + [_TOO_LONG] * reading.is_cut_short
+
+
+def _paths_in_play(script: Script | None, root: str, changes: list[Change]) -> list[str]:
+    paths = [path for path, _ in _written(_targets_of(changes), root)]
+    if script:
+        from pathrule_hooks.guard.script_paths import ScriptPaths
+
+        paths += ScriptPaths(script, root, is_needed=True).all
+    return paths
 
 
 def _targets_of(changes: list[Change]) -> dict[Change, str]:

@@ -18,6 +18,8 @@ from pathrule_hooks.knowledge.sources.source import Listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from pathrule_hooks.guard.gaps import Gap
 
 _FORMAT = f"1/{__version__}"
@@ -31,7 +33,8 @@ class Rulebook(Frozen):
     gaps: list[Gap]
 
 
-def rulebook_for(root: str) -> Rulebook:
+def rulebook_for(root: str, paths: Callable[[], list[str]]) -> Rulebook:
+    """`paths` gives those that the call is about, from the root."""
     # No other source can carry constraints. One that comes to must be listed here too.
     home = Glance(root, workspace_home, BINDING)
     files = Listing(root, [home, personal_home(root)])
@@ -39,6 +42,10 @@ def rulebook_for(root: str) -> Rulebook:
     # Beside the indexes, so that it is pruned with them.
     path = f"{folders.current().cache}/indexes/{fingerprint(root)}.rulebook"
     book = _saved(path, signature)
+    if book and home.skips_rules:
+        from pathrule_hooks.guard.nearby import have_changed
+
+        book = None if have_changed(root, home, paths()) else book
     if book is None:
         from pathrule_hooks.guard.loading import load
 

@@ -9,13 +9,12 @@ from pathrule_hooks.context.continuing import continued
 from pathrule_hooks.context.tasks import hook_budget, make_task
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
-from pathrule_hooks.hook.looking import glance_for
+from pathrule_hooks.hook.looking import glance_for, is_outdated
 from pathrule_hooks.hook.relay import Relay
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.index.scan import Scan
-from pathrule_hooks.knowledge.kinds import HOME
-from pathrule_hooks.knowledge.workspace import keeper_of, places_of, relative_to, root_for
+from pathrule_hooks.knowledge.workspace import places_of, relative_to, root_for
 from pathrule_hooks.ledger.credit import credit
 from pathrule_hooks.ledger.ledger import Ledger
 from pathrule_hooks.ledger.opening import OpenLedger
@@ -41,7 +40,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from pathrule_hooks.clients.client import Client
-    from pathrule_hooks.index.glance import Glance
     from pathrule_hooks.selection.model import Marks
 
 TURNED_OFF = "a config.toml says `enabled = false`"
@@ -86,12 +84,12 @@ class Courier:
     def touched(self) -> list[str]:
         return self._touched
 
-    def deliver(self, root: str, glance: Glance | None = None) -> str:
+    def deliver(self, root: str) -> str:
         """Returns the reason when there was nothing to say."""
         event, store = self._event, self._store
         if self._relay.is_needless():
             return "another hook has answered this event"
-        look = self._look(root, self._touched, event.agent, glance)
+        look = self._look(root, self._touched, event.agent)
         scan, governing = look.scan, look.root
 
         def work(index: Index) -> str:
@@ -114,19 +112,20 @@ class Courier:
         # Each of the two causes comes up once at most.
         while True:
             try:
-                return with_index(scan, open_promptly, work)
+                silence = with_index(scan, open_promptly, work)
             except _Outdated:
                 continue
+            scan.look_later()
+            return silence
 
-    def _look(self, root: str, touched: list[str], slot: str, glance: Glance | None = None) -> Look:
+    def _look(self, root: str, touched: list[str], slot: str) -> Look:
         """Knowledge comes from the worktree that the agent works in, which need not be its cwd."""
         event, store = self._event, self._store
         before = root_for(store.worktree(slot) or root, root)
         governing = root_for(touched[0], before) if touched else before
         if governing != before:
             store.set_worktree(slot, "" if governing == root else governing)
-        is_usable = glance and glance.root == governing
-        scan = Scan(governing, glance if is_usable else glance_for(event, governing))
+        scan = Scan(governing, glance_for(event, governing))
         scan.survey_aside(again=self._occasion == START and self._relay.is_first_registered)
         scan.look_near([at for path in [event.cwd, *touched] for at in places_of(governing, path)])
         return Look(governing, scan, governing == before)
@@ -166,9 +165,7 @@ class Courier:
         has_more = outputs > 0 or (self._occasion == START and self._relay.has_others)
         budget = hook_budget(index, task, self._size, has_more_outputs=has_more)
         selection = select(index, task, ledger.delivered(), budget)
-        keys = [part.key for part in selection.parts]
-        if scan.is_partial and index.has_changed(keys, f"{keeper_of(scan.root or root)}/{HOME}/"):
-            scan.look_closely()
+        if is_outdated(scan, index, task, selection):
             raise _Outdated
         self._relay.prepare(index, ledger, selection)
         if self._occasion == START and self._is_left_to_the_prompt(render(selection), ledger):

@@ -9,11 +9,12 @@ from pathrule_hooks.context.tasks import hook_budget
 from pathrule_hooks.fast.fingerprints import fingerprint
 from pathrule_hooks.fast.frozen import Frozen
 from pathrule_hooks.hook.deliver import Courier, Look, _Outdated
+from pathrule_hooks.hook.looking import is_outdated
 from pathrule_hooks.index.fresh import open_promptly, with_index
 from pathrule_hooks.index.reader import Index
-from pathrule_hooks.knowledge.kinds import HOME, PERSONAL, PERSONAL_KINDS
+from pathrule_hooks.knowledge.kinds import PERSONAL, PERSONAL_KINDS
 from pathrule_hooks.knowledge.places import JOINT, Place, Places
-from pathrule_hooks.knowledge.workspace import keeper_of, relative_to
+from pathrule_hooks.knowledge.workspace import relative_to
 from pathrule_hooks.ledger import parts
 from pathrule_hooks.ledger.credit import credit
 from pathrule_hooks.ledger.ledger import Ledger
@@ -90,7 +91,10 @@ class Rounds(Courier):
                 shares += self._visit(stop, ledger, shares, taken, outputs, is_further)
             # Any prompt may bring the rules of a whole workspace.
             store.set_flag(MANY_RULES_FLAG, relay.has_others or store.has_flag(MANY_RULES_FLAG))
-            return self._send_all(shares, ledger, outputs, is_further)
+            silence = self._send_all(shares, ledger, outputs, is_further)
+        for stop in stops:
+            stop.look.scan.look_later()
+        return silence
 
     def _stops(self, places: Places, ledger: Ledger) -> list[_Stop]:
         """What the event is about comes first, and so has the most room."""
@@ -140,10 +144,7 @@ class Rounds(Courier):
                     task = task.replace(is_lesson=task.is_lesson and not earlier)
                 had = _with_personal(index, ledger, given)
                 selection, text = self._fitted(stop, index, task, had, taken, outputs)
-                keys = [part.key for part in selection.parts]
-                home = f"{keeper_of(look.root)}/{HOME}/"
-                if look.scan.is_partial and index.has_changed(keys, home):
-                    look.scan.look_closely()
+                if is_outdated(look.scan, index, task, selection):
                     raise _Outdated
                 is_telling = is_first_visit or self._occasion in (START, PROMPT)
                 notice = ""

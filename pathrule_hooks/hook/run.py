@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from pathrule_hooks.clients.event import (
-    AFTER_TOOL_BATCH,
     BEFORE_COMPACT,
     BEFORE_TOOL,
     PROMPT,
@@ -15,7 +14,6 @@ from pathrule_hooks.clients.event import (
     Event,
 )
 from pathrule_hooks.hook import output
-from pathrule_hooks.hook.looking import glance_for
 from pathrule_hooks.knowledge.workspace import root_for, strangers
 from pathrule_hooks.ledger.opening import OpenLedger
 from pathrule_hooks.ledger.reconcile import reconcile
@@ -42,15 +40,12 @@ def run(
 
     root = root_for(event.cwd, home_root) if home_root else ""
     if event.name not in (BEFORE_TOOL, BEFORE_COMPACT, STOP):
-        # It starts first, since it may go on in a child while the rest is imported.
-        is_likely_needed = not carrier.number and event.name != AFTER_TOOL_BATCH
-        glance = glance_for(event, root) if is_likely_needed and root else None
         from pathrule_hooks.hook.deliver import Courier
 
         courier = Courier(client, event, carrier, store, say)
         places = places_near(courier.touched or _paths_out_of_reach(event))
         if places is None:
-            return courier.deliver(root, glance)
+            return courier.deliver(root)
         from pathrule_hooks.hook.rounds import Rounds
 
         return Rounds(client, event, carrier, store, say).deliver_from(places)

@@ -13,7 +13,7 @@ from pathrule_hooks.selection.model import INSTRUCTION, NOTE, Entry, Knowledge, 
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable
     from typing import Any
 
     from pathrule_hooks.knowledge.guarded import GuardedRule
@@ -210,11 +210,13 @@ class Index(Knowledge):
     def file_of(self, entry: Entry) -> str:
         return str(self._required(f"file {entry.id}")[0])
 
-    def has_changed(self, keys: Sequence[str], folder: str) -> bool:
+    def has_changed(self, numbers: Iterable[int], folder: str) -> bool:
         """Whether one of these items is from that folder, and its file is no longer the same."""
-        entries = self.entries_by_key(keys).values()
-        files = (self._required(f"file {entry.id}") for entry in entries)
+        files = (self._required(f"file {number}") for number in numbers)
         return any(path.startswith(folder) and stamp != stamp_of(path) for path, stamp in files)
+
+    def rules_above(self, paths: Iterable[Segments]) -> set[int]:
+        return {n for _, members in self.scopes_above(paths) for n in members.get(RULE, ())}
 
     def _is_overcounted(self, entry: Entry) -> bool:
         """A cautious estimate would leave a third of the rules' own budget unused."""

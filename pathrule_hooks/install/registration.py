@@ -17,7 +17,8 @@ from pathrule_hooks.install import launchers, plugins
 
 
 def client_titles(conjunction: str) -> str:
-    return f" {conjunction} ".join(client_named(name).title for name in installable())
+    *others, last = [client_named(name).title for name in installable()]
+    return f"{', '.join(others)} {conjunction} {last}"
 
 
 def installable() -> dict[str, Setup]:

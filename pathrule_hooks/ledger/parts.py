@@ -10,7 +10,7 @@ from pathrule_hooks.knowledge.places import JOINT, Place
 from pathrule_hooks.ledger.ledger import Ledger
 from pathrule_hooks.ledger.state import Handover, State
 from pathrule_hooks.selection.delivered import Delivered
-from pathrule_hooks.selection.model import PASSAGES, SECTIONS, TITLE, WHOLE
+from pathrule_hooks.selection.model import PASSAGES, SECTIONS, TITLE, WHOLE, written
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def shared(all_marks: list[Marks], among: Callable[[list[str]], list[str]]) -> M
     keys = set(among([*had.titled | had.whole]))
     by_form = {WHOLE: had.whole, TITLE: had.titled, PASSAGES: had.receipts}
     found = {form: {k: own[k] for k in keys & own.keys()} for form, own in by_form.items()}
-    return found | {SECTIONS: {mark: key for mark, key in had.sections.items() if key in keys}}
+    return found | {SECTIONS: {k: written(had.sections[k]) for k in keys & had.sections.keys()}}
 
 
 def _prefix(place: Place) -> str:

@@ -32,6 +32,7 @@ Then, if the lesson will hold beyond this task, save it with pathrule_write (kin
 EXTRACT, EXTRACT_UPDATED = " (extract)", " (extract, updated)"
 EXTRACT_REPLACED = "What you had of this before has changed. Where this differs, it holds."
 EXTRACT_GONE = "A section that you had of this has changed or gone. Do not rely on it."
+SEARCH = "To search them, call pathrule_get_context"
 CONTINUES = "[The rest is in another block.]"
 
 
@@ -110,7 +111,7 @@ def more_rules(count: int) -> str:
 
 
 def more_titles(count: int) -> str:
-    return f"Team memories not listed: {count}. To search them, call pathrule_get_context."
+    return f"Team memories not listed: {count}. {SEARCH}."
 
 
 def _lines(parts: list[Part], form: str) -> list[str]:

@@ -15,6 +15,7 @@ def render_labelled(selection: AgentIR, prefix: str, folder: str, personal: Cont
     """`prefix` goes before each name. The keys in `personal` hold everywhere, so stand outside."""
     own = [_renamed(part, prefix) for part in selection.parts if part.key not in personal]
     inside = block.render(selection.replace(parts=own, capture=0))
+    inside = inside.replace(block.SEARCH, f"{block.SEARCH} with this folder as cwd")
     rest = [part for part in selection.parts if part.key in personal]
     outside = block.render(AgentIR(parts=rest, capture=selection.capture))
     return "\n".join(filter(None, [inside and framed(inside, folder), outside]))

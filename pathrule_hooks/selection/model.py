@@ -263,8 +263,7 @@ class AgentIR(Frozen):
             if part.receipt:
                 marks.setdefault(PASSAGES, {})[part.key] = part.receipt
             if part.sections:
-                pairs = [f"{place}:{mark}" for place, mark in part.sections.items()]
-                marks.setdefault(SECTIONS, {})[part.key] = " ".join(pairs)
+                marks.setdefault(SECTIONS, {})[part.key] = written(part.sections)
         if self.more_titles:
             marks.setdefault(NOTES, {})[COUNT_NOTE] = ""
         if self.capture:
@@ -274,3 +273,8 @@ class AgentIR(Frozen):
     @property
     def is_empty(self) -> bool:
         return not (self.parts or self.more_titles or self.capture)
+
+
+def written(sections: Mapping[str, str]) -> str:
+    """As marks have them."""
+    return " ".join(f"{place}:{mark}" for place, mark in sections.items())

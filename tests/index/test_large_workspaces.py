@@ -22,11 +22,30 @@ def stocked(repo, memories, rules=0):
     return repo
 
 
-@pytest.mark.parametrize("rules", [0, 1500])
+def test_among_many_rules_those_for_a_path_are_current_and_the_rest_by_the_next_prompt(repo):
+    repo.know("rules/near", "OLD_NEAR", paths=["api"])
+    session = stocked(repo, 0, 1100).session()
+    edit = {"file_path": "api/a.py", "old_string": "a", "new_string": "eval"}
+    ban = {"enforcement": "strict", "constraints": [{"forbid_text": "eval"}]}
+    assert "OLD_NEAR" in session.shell("cat api/a.py") and not session.before("Edit", edit).denial
+    repo.know("rules/near", "NEW_NEAR", paths=["api"])
+    assert "NEW_NEAR" in session.shell("cat api/a.py") and not session.before("Edit", edit).denial
+    repo.know("rules/near", "No.", paths=["api"], **ban)
+    assert session.before("Edit", edit).denial
+    repo.know("rules/near", "Yes.", paths=["api"])
+    repo.pathrule("context")
+    assert not session.before("Edit", edit).denial
+    repo.know("rules/added", "ADDED", paths=["api"])
+    assert "ADDED" in session.shell("cat api/a.py")
+    repo.know("rules/r7", "MOVED", paths=["api"])
+    assert "MOVED" in session.prompt("go on with api/a.py")
+
+
+@pytest.mark.parametrize("rules", [0, 950])
 def test_any_edit_to_a_rule_is_in_force_at_the_next_tool_call(repo, rules):
     session = stocked(repo, 100, rules).session()
     edit = {"file_path": "api/a.py", "old_string": "a", "new_string": "eval"}
-    for name in ("far", "r0", "r999", "new"):
+    for name in ("far", "r0", "r900", "new"):
         assert not session.before("Edit", edit).denial
         ban = {"enforcement": "strict", "constraints": [{"forbid_text": "eval"}]}
         repo.know(f"rules/{name}", "No.", paths=["api"], **ban)

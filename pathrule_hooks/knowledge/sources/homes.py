@@ -129,10 +129,10 @@ class Home(Source):
             if folder != top and KIND[kind].arrival not in (IN_SCOPE, ALWAYS)
         }
         return [
-            Watched("/", listed | self._config_stamps, is_binding=True),
-            Watched("/", inner, is_binding=False),
+            Watched("/", listed | self._config_stamps, is_layout=True),
+            Watched("/", inner),
             *(
-                Watched(folder, stamps, KIND[kind].arrival in (IN_SCOPE, ALWAYS))
+                Watched(folder, stamps, is_rules=KIND[kind].arrival in (IN_SCOPE, ALWAYS))
                 for kind, _, folder, stamps in self._listings
             ),
         ]

@@ -37,8 +37,9 @@ class Watched(Frozen):
 
     folder: str
     stamps: dict[str, int]
-    # Whether a change could alter what is required or forbidden.
-    is_binding: bool
+    # Whether they are the config and the folders that show a new rule, or are rules themselves.
+    is_layout: bool = False
+    is_rules: bool = False
 
 
 class Source:
@@ -50,8 +51,9 @@ class Source:
     ignored: Sequence[str] = ()
     # Files of other sources that items of this one stand in for.
     replaced: Collection[str] = ()
-    # Whether this look left some files unchecked.
+    # Whether this look left some files unchecked, and whether rules are among them.
     is_partial = False
+    skips_rules = False
 
     def signature(self) -> str:
         """Changes whenever a file is added, removed, renamed or written."""
@@ -71,6 +73,9 @@ class Source:
     def look_closely(self) -> bool:
         """Stop relying on an earlier look, and say whether it did rely on one."""
         return False
+
+    def look_later(self) -> None:
+        """The hook has answered. Start on whatever was put off."""
 
     # A source whose files can be anywhere finds new ones only when it is asked to.
 
@@ -101,6 +106,14 @@ class Listing:
     @property
     def is_partial(self) -> bool:
         return any(source.is_partial for source in self.sources)
+
+    @property
+    def skips_rules(self) -> bool:
+        return any(source.skips_rules for source in self.sources)
+
+    def look_later(self) -> None:
+        for source in self.sources:
+            source.look_later()
 
     @property
     def skipped(self) -> list[Skipped]:
