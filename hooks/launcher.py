@@ -34,6 +34,7 @@ class Bundle:
         self._modules, self._places = marshal.loads(posix.read(self._file, length))
         self._start = 4 + length
         self._code: dict[str, CodeType] = {}
+        self._is_whole: bool = self._is_current("pathrule_hooks")
 
     def find_spec(self, name: str, *_context: object) -> ModuleSpec | None:
         if not self._is_current(name):
@@ -52,7 +53,7 @@ class Bundle:
         if source.endswith("/__init__.py"):
             module.__path__ = [source.rpartition("/")[0]]
         self._load_all(needed)
-        vars(module)["__preload__"] = self._load_all
+        vars(module).update(__load__=self._load_all, __modules__=sys.modules)
         if module.__name__ not in self._code:
             offset, length = self._places[pack]
             self._code |= marshal.loads(posix.pread(self._file, length, self._start + offset))
@@ -66,20 +67,25 @@ class Bundle:
     def _load(self, name: str) -> None:
         """What `import` would do, at a fraction of its cost. In doubt it is left to `import`."""
         package, _, own = name.rpartition(".")
-        if package in sys.modules and self._is_current(name):
-            module = sys.modules[name] = type(sys)(name)
-            try:
-                self.exec_module(module)
-            except BaseException:
-                del sys.modules[name]
-                raise
-            setattr(sys.modules[package], own, module)
+        if not (package in sys.modules and self._is_current(name)):
+            __import__(name)
+            return
+        module = sys.modules[name] = type(sys)(name)
+        try:
+            self.exec_module(module)
+        except BaseException:
+            del sys.modules[name]
+            raise
+        setattr(sys.modules[package], own, module)
 
     def _is_current(self, name: str) -> bool:
+        """One with no time of its own is current if the package's first file is."""
+        if name not in self._modules:
+            return False
+        source, changed_at, _, _ = self._modules[name]
         try:
-            source, changed_at, *_ = self._modules[name]
-            return posix.stat(source).st_ctime_ns == changed_at
-        except (KeyError, OSError):
+            return posix.stat(source).st_ctime_ns == changed_at if changed_at else self._is_whole
+        except OSError:
             return False
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from pathrule_hooks.knowledge.sources.source import KnowledgeFile, Watched
 
     # A folder, names in it with a NUL between, and the sum of their stamps.
-    Batch = tuple[str, str, int]
+    Batch = tuple[str, bytes, int]
 
 # How far an event looks: at what binds, at what a prompt needs, or at everything.
 BINDING, FOR_A_PROMPT, EVERYTHING = range(3)
@@ -134,7 +134,7 @@ class Glance(Source):
 
 def _is_same(batch: Batch) -> bool:
     folder, names, total = batch
-    return sum_of_stamps(folder, names.split("\0")) == total
+    return sum_of_stamps(folder, names.split(b"\0")) == total
 
 
 def _save(path: str, source: Source) -> None:
@@ -157,4 +157,6 @@ def _save(path: str, source: Source) -> None:
 
 
 def _batches(watched: list[Watched]) -> list[Batch]:
-    return [(at.folder, "\0".join(at.stamps), sum(at.stamps.values())) for at in watched]
+    return [
+        (at.folder, os.fsencode("\0".join(at.stamps)), sum(at.stamps.values())) for at in watched
+    ]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pathrule_hooks.selection.model import Members
     from pathrule_hooks.selection.sections import Section
 
-FORMAT = f"7/{__version__}"
+FORMAT = f"8/{__version__}"
 IndexDamaged = Damaged
 
 
@@ -160,7 +160,9 @@ class Index(Knowledge):
         return [*self.entries(self._all("copies", [file])).values()]
 
     def packages(self, names: Iterable[str]) -> list[PackageRule]:
-        return [PackageRule(*row) for row in self._all("package", sorted(names))]
+        known = self._rows.get("package names") or ""
+        likely = sorted(name for name in names if f"\n{name}\n" in known)
+        return [PackageRule(*row) for row in self._all("package of", likely)]
 
     def summary(self, entry: Entry) -> str:
         return str(self._required(f"summary {entry.id}"))

@@ -35,8 +35,10 @@ def write_shared(
             rows[f"in place {outline.file}"].append(number)
         if number in copies:
             rows[f"copies {copies[number]}"].append(number)
-    for row in packages.rows(root, outlines.values()):
-        rows[f"package {row[0]}"].append(row)
+    named = list(packages.rows(root, outlines.values()))
+    for row in named:
+        rows[f"package of {row[0]}"].append(row)
+    rows["package names"] = "\n".join(["", *sorted({row[0] for row in named}), ""])
     rows.update(_scope_rows(outlines))
     rows["titles"] = [(number, o.key, o.title) for number, o in outlines.items()]
     rows["citations"] = [(number, o.cited) for number, o in outlines.items() if o.cited]

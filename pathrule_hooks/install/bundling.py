@@ -17,6 +17,7 @@ _NOT_BUNDLED = ("authoring", "commands", "hooks", "install", "server")
 # Where hooks branch. Whatever the same ones of these always import is one pack.
 _ENTRANCES = ("hook.launch", "hook.run", "hook.deliver", "guard.calls", "index.query")
 _SLOW = {"re", "typing", "pathlib", "dataclasses", "collections", "collections.abc", "subprocess"}
+_INSTALLED = ("site-packages", "dist-packages")
 _IN_C = ("_json", "fcntl", "unicodedata")
 
 
@@ -38,11 +39,13 @@ def bundle(package: Path) -> bytes:
     table, code = {}, bytearray()
     for names in _packs(package.name, needed):
         for name in names:
-            changed_at = sources[name].stat().st_ctime_ns
+            # pip replaces a whole package, so there its first file speaks for all.
+            is_checked = name == package.name or package.parent.name not in _INSTALLED
+            changed_at = sources[name].stat().st_ctime_ns * is_checked
             own = tuple(map(sys.intern, needed[name]))
             table[sys.intern(name)] = (str(sources[name]), changed_at, len(places), own)
         pack = marshal.dumps(
-            {name: _compiled(trees[name], sources[name], needed) for name in names}
+            {name: _compiled(trees[name], sources[name], sources) for name in names}
         )
         places.append((len(code), len(pack)))
         code += pack
@@ -102,23 +105,30 @@ def _compiled(tree: ast.Module, source: Path, ours: Container[str]) -> CodeType:
             node.returns = None
         elif isinstance(node, ast.arg):
             node.annotation = None
-    module = ast.fix_missing_locations(_Preloading(ours).visit(module))
+    module = ast.fix_missing_locations(_DirectImports(ours).visit(module))
     code: CodeType = compile(module, source, "exec", flags, dont_inherit=True, optimize=2)
     return code
 
 
-class _Preloading(ast.NodeTransformer):
-    """Before an import inside a function, has the bundle load what `import` would search for."""
+class _DirectImports(ast.NodeTransformer):
+    """Takes our names straight from the loaded modules, since even there `import` is slow."""
 
     def __init__(self, ours: Container[str]) -> None:
         self._ours = ours
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.stmt | list[ast.stmt]:
-        names = tuple(dict.fromkeys(_imported([node], self._ours)))
-        if not (node.col_offset and names):
+        if node.module not in self._ours:
             return node
-        load = ast.Call(ast.Name("__preload__", ast.Load()), [ast.Constant(names)], [])  # type: ignore[arg-type]
-        return [ast.copy_location(ast.Expr(load), node), node]
+        # What a module always imports is loaded before it runs.
+        lines = [f"__load__({tuple(_imported([node], self._ours))!r})"] * bool(node.col_offset)
+        for alias in node.names:
+            lines.append(
+                f"{alias.asname or alias.name} = __modules__[{node.module!r}].{alias.name}"
+            )
+        statements = ast.parse("\n".join(lines)).body
+        for part in (part for statement in statements for part in ast.walk(statement)):
+            ast.copy_location(part, node)
+        return statements
 
 
 def _is_for_types(statement: ast.stmt) -> bool:

@@ -31,7 +31,7 @@ def plain_stamp(status: os.stat_result) -> int:
     return status.st_ctime_ns + status.st_size + status.st_ino
 
 
-def sum_of_stamps(folder: str, names: list[str]) -> int:
+def sum_of_stamps(folder: str, names: list[bytes]) -> int:
     """For settled files, the sum of what `stamp_of` gives. 0 if one is gone."""
     stat = os.stat
     try:
@@ -39,7 +39,7 @@ def sum_of_stamps(folder: str, names: list[str]) -> int:
     except OSError:
         return 0
     try:
-        return sum([(s := stat(n, dir_fd=at)).st_ctime_ns + s.st_size + s.st_ino for n in names])
+        return sum([(s := stat(n, dir_fd=at)).st_size + s.st_ino + s.st_ctime_ns for n in names])
     except OSError:
         return 0
     finally:

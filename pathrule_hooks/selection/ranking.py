@@ -27,14 +27,14 @@ _LENGTH_POWER = 0.4
 _LONG_POWER = 0.2
 # A follow-up with no match this good leans on the prompt before it.
 _PLAIN_MATCH = 1.1 * THRESHOLD
-_FOLLOW_UP_SHARE, _TOPIC_SHARE = 1.5, 0.8
+_FOLLOW_UP_SHARE, _TOPIC_SHARE = 1.5, 0.7
 PARAGRAPH_SHARE = 0.4
 _PAIR_DAMPING = 1.2
 # A trigger counts only for what it shares with the prompt beyond about one telling word.
 _TRIGGER_FLOOR, _TRIGGER_SHARE = 0.8, 2.2
 _WORTH_READING = 0.45 * THRESHOLD
 _READ_PER_KIND = 8
-_SHARE_WORTH_READING = 0.4
+_SHARE_WORTH_READING = 0.45
 _MAX_PAIRS = 150
 
 
@@ -118,15 +118,15 @@ def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> dic
     count = len(query.words)
     share = max(count + 1, 3) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
     postings = [_postings_of(knowledge, word) for word in query.words]
-    scores = _sums(postings, share, lambda at: zip(at.numbers, at.weights, strict=True))
-    triggers = _sums(postings, 1.0, lambda at: zip(at.triggers, at.trigger_weights, strict=True))
+    sums = _sums(postings, lambda at: zip(at.numbers, at.weights, strict=True))
+    triggers = _sums(postings, lambda at: zip(at.triggers, at.trigger_weights, strict=True))
     best: dict[int, float] = {}
     for trigger in [trigger for trigger, own in triggers.items() if own > _TRIGGER_FLOOR]:
         number = trigger // TRIGGERS_PER_ITEM
         best[number] = max(best.get(number, 0.0), triggers[trigger] - _TRIGGER_FLOOR)
     for number, own in best.items():
-        scores[number] = scores.get(number, 0.0) + _TRIGGER_SHARE * own * share
-    scores = reach.narrow(scores) if reach else scores
+        sums[number] = sums.get(number, 0.0) + _TRIGGER_SHARE * own
+    scores = {n: own * share for n, own in (reach.narrow(sums) if reach else sums).items()}
     least = min(_WORTH_READING, max(scores.values(), default=0.0))
     by_kind: dict[str, list[int]] = {}
     for number in best_first(knowledge, scores, least):
@@ -166,15 +166,18 @@ def _postings_of(knowledge: Knowledge, word: Word) -> list[Posting]:
 
 def _sums(
     postings: list[list[Posting]],
-    share: float,
     weights_in: Callable[[Posting], Iterable[tuple[int, float]]],
 ) -> dict[int, float]:
     sums: dict[int, float] = {}
     so_far = sums.get
-    for found in postings:
+    # The longest goes first, since filling an empty dict takes no loop.
+    for found in sorted(filter(None, postings), key=lambda found: -len(found[0].numbers)):
         weights = weights_in(found[0]) if len(found) == 1 else _best_of(map(weights_in, found))
+        if not sums:
+            sums.update(weights)
+            continue
         for number, weight in weights:
-            sums[number] = so_far(number, 0.0) + weight * share
+            sums[number] = so_far(number, 0.0) + weight
     return sums
 
 

@@ -61,8 +61,8 @@ FAULTS = [
     Fault(
         "only the last matching word counts",
         "selection/ranking.py",
-        "so_far(number, 0.0) + weight * share",
-        "weight * share",
+        "so_far(number, 0.0) + weight",
+        "weight",
         "two_of_the_prompts_words",
     ),
     Fault(

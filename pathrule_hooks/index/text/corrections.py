@@ -12,7 +12,7 @@ _THRESHOLD = 0.5
 _LONG = 75
 _FOR_A_FORM = 1.5
 _QUESTION_WORDS = ("why", "which", "what", "how")
-_SEARCHED = 1000
+_SEARCHED = 2000
 _LETTERS, _END_SENTENCES = 6, 4
 # People put their own words before or after what they paste.
 _HEAD, _TAIL = 1500, 500
