@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pathrule_hooks.selection.model import Members
     from pathrule_hooks.selection.sections import Section
 
-FORMAT = f"8/{__version__}"
+FORMAT = f"9/{__version__}"
 IndexDamaged = Damaged
 
 

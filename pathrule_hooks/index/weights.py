@@ -22,14 +22,14 @@ _EARLY_SHARE = 0.2
 # A word that some item has in its title or summary is one of the workspace's topics.
 _TOPIC_FACTOR = 1.2
 # Rarity is judged as if among this many items, so that a score means the same at every size.
-_FEWEST, _MOST = 100, 170
+_FEWEST, _MOST = 100, 140
 # The share of the items that are made up in a small workspace which have the commonest words.
 _MADE_UP_SHARE = 0.1
 # Up to the first rank a word counts least, and from the second in full.
 _COMMON_RANK, _RARE_RANK, _COMMON_FACTOR = 100, 15_000, 0.6
 _ROUNDING = 1.05
 # A term in more items than this says little, so only the items where it weighs most are kept.
-_MAX_POSTINGS = 1000
+_MAX_POSTINGS = 2500
 
 # By kind: how many items there are, and the mean length of their texts and of their headlines.
 Statistics = dict[str, tuple[float, float, float]]

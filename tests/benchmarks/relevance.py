@@ -126,8 +126,8 @@ def overflow(sandbox, items):
     matched = []
     for rule in rules:
         session = repo.session()
-        session.start()
-        matched.append(rule["id"] in sent_whole(session.submit(rule["title"]), rules))
+        context = f"{session.start()}\n{session.submit(rule['title'])}"
+        matched.append(rule["id"] in sent_whole(context, rules))
     print(f"a prompt that is a rule's title gets it whole: {tally(matched)} rules")
 
 
