@@ -3,8 +3,10 @@
 import __future__
 
 import ast
+import gc
 import importlib.util
 import marshal
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Container, Iterator
@@ -16,13 +18,25 @@ from types import CodeType
 _NOT_BUNDLED = ("authoring", "commands", "hooks", "install", "server")
 # Where hooks branch. Whatever the same ones of these always import is one pack.
 _ENTRANCES = ("hook.launch", "hook.run", "hook.deliver", "guard.calls", "index.query")
-_SLOW = {"re", "typing", "pathlib", "dataclasses", "collections", "collections.abc", "subprocess"}
+_SLOW_IMPORT = re.compile(
+    rb"(?m)^(?:from|import) (?:re|typing|pathlib|dataclasses|collections|subprocess)\b"
+)
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _INSTALLED = ("site-packages", "dist-packages")
 _IN_C = ("_json", "fcntl", "unicodedata")
 
 
 def bundle(package: Path) -> bytes:
     """The length of a table of modules and packs, that table, and then each pack."""
+    # Searching all those syntax trees for garbage would take half of the time.
+    gc.disable()
+    try:
+        return _bundle(package)
+    finally:
+        gc.enable()
+
+
+def _bundle(package: Path) -> bytes:
     sources = {
         ".".join(source.relative_to(package.parent).with_suffix("").parts).removesuffix(
             ".__init__"
@@ -30,11 +44,12 @@ def bundle(package: Path) -> bytes:
         for source in sorted(package.rglob("*.py"))
         if source.relative_to(package).parts[0] not in _NOT_BUNDLED
     }
-    trees = {name: ast.parse(source.read_bytes(), source) for name, source in sources.items()}
-    needed = {n: tuple(dict.fromkeys(_imported(tree.body, sources))) for n, tree in trees.items()}
     # Every hook reads the table, and a module that imports something slow gains nothing by it.
-    slow = {name for name, tree in trees.items() if not _SLOW.isdisjoint(_libraries(tree))}
-    needed = {name: own for name, own in needed.items() if slow.isdisjoint([name, *own])}
+    texts = {name: source.read_bytes() for name, source in sources.items()}
+    slow = {name for name, text in texts.items() if _SLOW_IMPORT.search(text)}
+    trees = {name: ast.parse(texts[name], sources[name]) for name in sources if name not in slow}
+    needed = {n: tuple(dict.fromkeys(_imported(tree.body, sources))) for n, tree in trees.items()}
+    needed = {name: own for name, own in needed.items() if slow.isdisjoint(own)}
     places: list[tuple[int, int]] = []
     table, code = {}, bytearray()
     for names in _packs(package.name, needed):
@@ -74,14 +89,6 @@ def _packs(package: str, needed: dict[str, tuple[str, ...]]) -> list[list[str]]:
     return list(packs.values())
 
 
-def _libraries(tree: ast.Module) -> Iterator[str]:
-    for statement in tree.body:
-        if isinstance(statement, ast.ImportFrom):
-            yield statement.module or ""
-        elif isinstance(statement, ast.Import):
-            yield from (alias.name for alias in statement.names)
-
-
 def _imported(statements: list[ast.stmt], ours: Container[str]) -> Iterator[str]:
     """Our modules that these always import, each after its packages."""
     for statement in statements:
@@ -99,36 +106,33 @@ def _compiled(tree: ast.Module, source: Path, ours: Container[str]) -> CodeType:
     ]
     flags = __future__.annotations.compiler_flag * (len(kept) < len(tree.body))
     module = ast.Module([statement for statement in kept if not _is_for_types(statement)], [])
-    # Nothing reads a function's annotations, and each is a string to load.
-    for node in ast.walk(module):
-        if isinstance(node, ast.FunctionDef):
-            node.returns = None
-        elif isinstance(node, ast.arg):
-            node.annotation = None
-    module = ast.fix_missing_locations(_DirectImports(ours).visit(module))
+    _lighten(module, ours)
     code: CodeType = compile(module, source, "exec", flags, dont_inherit=True, optimize=2)
     return code
 
 
-class _DirectImports(ast.NodeTransformer):
-    """Takes our names straight from the loaded modules, since even there `import` is slow."""
+def _lighten(node: ast.AST, ours: Container[str]) -> None:
+    """Take annotations and our own imports out of every block below a node."""
+    # Nothing reads a function's annotations, and each is a string to load.
+    if isinstance(node, ast.FunctionDef):
+        given, node.returns = node.args, None
+        for one in (*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg):
+            if one:
+                one.annotation = None
+    for block in filter(None, (getattr(node, name, None) for name in _BLOCKS)):
+        for statement in block:
+            _lighten(statement, ours)
+        block[:] = [new for statement in block for new in _direct(statement, ours)]
 
-    def __init__(self, ours: Container[str]) -> None:
-        self._ours = ours
 
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.stmt | list[ast.stmt]:
-        if node.module not in self._ours:
-            return node
-        # What a module always imports is loaded before it runs.
-        lines = [f"__load__({tuple(_imported([node], self._ours))!r})"] * bool(node.col_offset)
-        for alias in node.names:
-            lines.append(
-                f"{alias.asname or alias.name} = __modules__[{node.module!r}].{alias.name}"
-            )
-        statements = ast.parse("\n".join(lines)).body
-        for part in (part for statement in statements for part in ast.walk(statement)):
-            ast.copy_location(part, node)
-        return statements
+def _direct(node: ast.stmt, ours: Container[str]) -> list[ast.stmt]:
+    """Our names come straight from the loaded modules, since even there `import` is slow."""
+    if not (isinstance(node, ast.ImportFrom) and node.module in ours):
+        return [node]
+    # What a module always imports is loaded before it runs.
+    steps = [f"__load__({tuple(_imported([node], ours))!r})"] * bool(node.col_offset)
+    steps += [f"{a.asname or a.name} = __modules__[{node.module!r}].{a.name}" for a in node.names]
+    return ast.parse("\n" * (node.lineno - 1) + "; ".join(steps)).body
 
 
 def _is_for_types(statement: ast.stmt) -> bool:
