@@ -46,6 +46,8 @@ def test_a_codex_skill_goes_by_its_name_and_its_own_files_are_not_the_repos(shop
 
 
 def test_an_ordinary_prompt_loads_nothing_for_it(shop, client):
+    # Python does not report what the bundle loads.
+    (shop.sandbox.launchers / "code.bundle").unlink()
     command = shop.sandbox.hook_command(client, "UserPromptSubmit").replace(" -I ", " -I -v ")
 
     def loads_it(prompt):
