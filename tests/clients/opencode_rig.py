@@ -78,7 +78,7 @@ def run_opencode(
     model: str = EDIT_MODEL,
     env: Mapping[str, str] | None = None,
     client: str | Path,
-    timeout: float = 90,
+    timeout: float = 180,
 ) -> Run:
     """Run `opencode run` once in `project`, with `home` as HOME. `flags=["--fork"]` forks.
 
@@ -114,7 +114,7 @@ class Session:
     def _post(self, path: str, **body: Any) -> Any:
         headers = {"Content-Type": "application/json"}
         request = urllib.request.Request(self._url + path, json.dumps(body).encode(), headers)
-        with urllib.request.urlopen(request, timeout=90) as response:
+        with urllib.request.urlopen(request, timeout=180) as response:
             return json.load(response)
 
 
