@@ -28,7 +28,7 @@ _TOKENS = rf"""
   | (?P<repeat>\{{(?!\}})(?P<least>[0-9]*)(?:,[0-9]*)?\}})
   | (?P<character>{_CHARACTER})
 """
-_TOKEN = re.compile(_TOKENS, re.VERBOSE | re.DOTALL)
+TOKEN = re.compile(_TOKENS, re.VERBOSE | re.DOTALL)
 _VERBOSE_GAP = re.compile(r"(?:[ \t-\r]|#(?:\\.|[^\n])*)+", re.DOTALL)
 # Version 1 has sets inside sets. It would also match `ß` with `ss`, which `-f` turns off.
 _PREFIX = "(?V1)(?-f)"
@@ -60,7 +60,7 @@ def translate(pattern: str) -> str:
         if "x" in groups[-1].flags and (gap := _VERBOSE_GAP.match(pattern, at)):
             pieces.append(" ")
             at = gap.end()
-        elif token := _TOKEN.match(pattern, at):
+        elif token := TOKEN.match(pattern, at):
             pieces.append(_rewritten(token, groups[-1].flags))
             _track(groups, token, len(pieces[-1]))
             at = token.end()

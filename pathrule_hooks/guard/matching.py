@@ -8,11 +8,12 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import regex
 
 from pathrule_hooks.guard import dialect
+from pathrule_hooks.guard.literals import caseless, required_literals
 
 _MAX_MATCHES = 50
 _CONTEXT_LENGTH = 80
@@ -23,8 +24,8 @@ _SECONDS_PER_TEXT = 0.00002
 _SECONDS_PER_CHARACTER = 0.00000015
 # However large the texts are, all searches end within this many times the basic limit.
 _MAX_GROWTH = 9
-# For the first try of all searches together, and the longest text that it takes.
-_FIRST_TRY_SECONDS, _FIRST_TRY_LENGTH = 0.01, 20_000
+# For ruling out all searches by their literals, and the longest text that this takes.
+_LITERALS_SECONDS, _LITERALS_LENGTH = 0.05, 20_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Revision:
 
     earlier: list[str]
     after: str
+
+    @cached_property
+    def caseless(self) -> str:
+        return caseless(self.after)
 
 
 @dataclass(frozen=True)
@@ -78,30 +83,20 @@ def new_matches(searches: list[Search], seconds: float) -> list[list[Match] | No
 
     The searches share `seconds`, on top of what each is allowed for the size of its texts.
     """
-    # Most patterns match nothing, and sharing out the time costs more than finding that out.
-    deadline = time.process_time() + _FIRST_TRY_SECONDS
-    missed = [_is_quick_miss(search, deadline) for search in searches]
+    # Most patterns match nothing, and most of those need not even be compiled to find that out.
+    deadline = time.thread_time() + _LITERALS_SECONDS
+    missed = [time.thread_time() < deadline and _lacks_literals(search) for search in searches]
     others = [search for search, is_miss in zip(searches, missed, strict=True) if not is_miss]
     results = iter(_share_time(others, seconds))
     return [[] if is_miss else next(results) for is_miss in missed]
 
 
-def _is_quick_miss(search: Search, deadline: float) -> bool:
-    """Return True if it is clear by the deadline that the pattern is in none of the texts."""
-    try:
-        timeout = _time_until(deadline)
-        pattern = _compiled(search.pattern)
+def _lacks_literals(search: Search) -> bool:
+    """Return True if none of the texts has what a match of the pattern must hold."""
+    for literal in required_literals(search.pattern):
         for revision in search.revisions:
-            text = revision.after
-            if (
-                not pattern
-                or len(text) > _FIRST_TRY_LENGTH
-                or pattern.search(text, timeout=timeout)
-            ):
+            if len(revision.after) > _LITERALS_LENGTH or literal in revision.caseless:
                 return False
-            timeout = _time_until(deadline)
-    except TimeoutError:
-        return False
     return True
 
 

@@ -405,10 +405,10 @@ FAULTS = [
         "held_once",
     ),
     Fault(
-        "the first try hides a match",
+        "the test for literals hides a match",
         "guard/matching.py",
-        "        for revision in search.revisions:\n            text",
-        "        for revision in search.revisions[:1]:\n            text",
+        "for revision in search.revisions:",
+        "for revision in search.revisions[:1]:",
         "sees_what_its_manual",
     ),
     Fault(

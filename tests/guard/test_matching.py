@@ -11,6 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pathrule_hooks.guard.dialect import translate
+from pathrule_hooks.guard.literals import caseless, required_literals
 from pathrule_hooks.guard.matching import Revision, Search, new_matches
 
 pytestmark = pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
@@ -37,6 +38,8 @@ def spans(pattern, text):
 def assert_same_meaning(pattern):
     ours = regex.compile(translate(pattern), regex.MULTILINE)
     assert spans(ours, TEXT) == spans(re.compile(pattern, re.MULTILINE), TEXT)
+    for match in ours.finditer(TEXT):
+        assert any(literal in caseless(match[0]) for literal in required_literals(pattern))
 
 
 @pytest.mark.parametrize(
@@ -58,6 +61,27 @@ def test_any_pattern_keeps_its_meaning(pattern):
     except re.error:
         assume(False)
     assert_same_meaning(pattern)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "literals"),
+    [
+        (r"(?i)\bOld_call\(", "OLD_CALL(", ("old_call(",)),
+        (r"^make (a|b)|tool\s+x", "tool  x", ("make ", "tool")),
+        ("colou?r", "color", ("colo",)),
+        ("abc{0}d(efgh)*", "abd", ("ab",)),
+        ("[abc|]d(?!efg)", "ad", ("d",)),
+        ("(?i)disk", "D\u0130\u017f\u212a", ("disk",)),
+        ("(?i)DISK", "d\u0131sk", ("disk",)),
+        ("abc|", "abc", ("abc", "")),
+        (r"\101", "A", ("",)),
+        ("ab(?#c)*", "a", ("",)),
+        ("(?x) a b", "ab", ("",)),
+    ],
+)
+def test_a_patterns_literals_hide_no_match(pattern, text, literals):
+    assert required_literals(pattern) == literals
+    assert new_matches([Search(pattern, [Revision([], text)])], 1)[0]
 
 
 @pytest.mark.parametrize("pattern", ["a{4000000000}", "((a{999}){999})?", "a" * 300_000], ids=len)
