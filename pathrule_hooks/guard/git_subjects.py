@@ -3,6 +3,7 @@
 import os
 from functools import cache
 
+from pathrule_hooks.guard.commits import commits_in
 from pathrule_hooks.guard.repository import Repository
 from pathrule_hooks.guard.subjects import read_file
 from pathrule_hooks.guard.violations import Subject
@@ -10,8 +11,7 @@ from pathrule_hooks.knowledge.constraint_types import SubjectKind
 from pathrule_hooks.knowledge.guarded_rule import GuardedRule
 from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.shell.changes import Change
-from pathrule_hooks.shell.commands import Command
-from pathrule_hooks.shell.publishing import git_arguments, git_verb, messages_in, new_repos
+from pathrule_hooks.shell.publishing import messages_in, new_repos
 from pathrule_hooks.shell.script import Script
 from pathrule_hooks.workspace.roots import relative_to
 
@@ -56,36 +56,11 @@ def message_subjects(
         if is_here(message.command.folder) and not f"{message.command.folder}/".startswith(made)
     ]
     needs_files = messages and any(rule.scope != Scope.of([]) for rule in rules)
-    files = _files_of_commits(repository, script) if needs_files else {}
+    commits = commits_in(script, repository.root) if needs_files else {}
     subjects = []
     for message in messages:
-        folder = relative_to(repository.root, message.command.folder) or ""
-        paths = [folder, *files.get(message.command, ())]
+        paths = [relative_to(repository.root, message.command.folder) or ""]
+        if commit := commits.get(message.command):
+            paths += commit.taken(repository.status.changed, repository.status)
         subjects.append(Subject(paths, message.text, kind=SubjectKind.MESSAGE))
     return subjects
-
-
-def _files_of_commits(repository: Repository, script: Script) -> dict[Command, list[str]]:
-    """Return, for each commit, what is staged and the changed files that the script stages."""
-    files: dict[Command, list[str]] = {}
-    added: list[str] = []
-    for command in script.commands:
-        if git_verb(command) == "commit":
-            files[command] = repository.staged() + added + _files_named(repository, command, script)
-            added = []
-        elif command.program == "git" and command.words[1:2] == ["add"]:
-            added += _files_named(repository, command, script)
-    return files
-
-
-def _files_named(repository: Repository, command: Command, script: Script) -> list[str]:
-    """Return the changed files that a `git add` or a `git commit` takes."""
-    arguments = git_arguments(command)
-    paths = [script.machine.locate(command.folder, name) for name in arguments.operands]
-    if not paths and arguments.has("-a -A -u --all --update"):
-        paths = [repository.root]
-    inside = [relative_to(repository.root, path) for path in paths if path]
-    patterns = [path or "**" for path in inside if path is not None]
-    changed = repository.changed_since(repository.head) if patterns else []
-    covers = Scope.of(patterns).covers
-    return [file for file in changed if covers(segments_of(file))]

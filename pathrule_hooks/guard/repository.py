@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from pathrule_hooks.errors import PathruleError
@@ -12,6 +13,19 @@ from pathrule_hooks.workspace.roots import relative_to, worktree_root
 _SECONDS = 3.0
 _NAMES = ("--name-only", "--no-renames", "--relative", "-z")
 _MAX_UNPUSHED = 200
+_STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames -uall -- .".split()
+# By the first letter of an entry in that status, how many fields stand before its path.
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+
+
+@dataclass
+class GitStatus:
+    # The current commit, or "" if there is none.
+    head: str = ""
+    # The files that differ from it, staged or not. The other sets are parts of this one.
+    changed: set[str] = field(default_factory=set)
+    staged: set[str] = field(default_factory=set)
+    untracked: set[str] = field(default_factory=set)
 
 
 class Repository:
@@ -22,7 +36,7 @@ class Repository:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self._answers: dict[tuple[str, ...], list[str]] = {}
+        self._answers: dict[tuple[str, ...], list[str] | PathruleError] = {}
         self._is_ignored: dict[str, bool] = {}
 
     @cached_property
@@ -31,13 +45,30 @@ class Repository:
 
     @cached_property
     def head(self) -> str:
-        """The current commit, or "" if there is none or git does not say."""
+        """The current commit, or "" if git names none. Unlike `status`, it reads no files."""
         try:
             return (
                 git(self.root, "rev-parse", "--verify", "HEAD", timeout=_SECONDS).decode().strip()
             )
         except PathruleError:
             return ""
+
+    @cached_property
+    def status(self) -> GitStatus:
+        status = GitStatus()
+        # Git gives these paths from the top.
+        depth = os.path.realpath(self.root).removeprefix(self.top or "").count("/")
+        for entry in self._ask("--no-optional-locks", *_STATUS):
+            if entry.startswith("# branch.oid "):
+                status.head = entry.split()[-1].replace("(initial)", "")
+            elif count := _FIELDS_BEFORE_PATH.get(entry[0]):
+                path = entry.split(" ", count)[-1].split("/", depth)[-1]
+                status.changed.add(path)
+                if entry[0] == "?":
+                    status.untracked.add(path)
+                elif entry[2] != ".":
+                    status.staged.add(path)
+        return status
 
     def is_used_from(self, folder: str) -> bool:
         """Return whether a folder is in this checkout, or in a repo within the workspace."""
@@ -58,15 +89,12 @@ class Repository:
                 raise
             return []  # there is no commit yet
 
-    def staged(self) -> list[str]:
-        return self._ask("diff", "--cached", *_NAMES)
-
-    def changed_since(self, commit: str) -> list[str]:
+    def changed_since(self, commit: str) -> set[str]:
         """Return the files that are new, or differ from a commit. From "", all files differ."""
-        new = self._ask("ls-files", "-z", "--others", "--exclude-standard")
-        if not commit:
-            return new + self._ask("ls-files", "-z")
-        return new + self._ask("--no-optional-locks", "diff", *_NAMES, commit, "--")
+        if commit == self.status.head:
+            return self.status.changed
+        listing = ("diff", *_NAMES, commit, "--") if commit else ("ls-files", "-z")
+        return self.status.untracked.union(self._ask("--no-optional-locks", *listing))
 
     def in_last_commit(self) -> list[str]:
         return self._in_commits("-1", "HEAD")
@@ -78,6 +106,7 @@ class Repository:
         return self._in_commits(f"-{_MAX_UNPUSHED}", "HEAD", "--not", "--remotes")
 
     def ignored(self, paths: Collection[str]) -> set[str]:
+        paths = set(paths) - self.status.changed
         if unknown := [path for path in paths if path not in self._is_ignored]:
             found = self._check_ignore(unknown)
             self._is_ignored |= {path: f"./{path}" in found for path in unknown}
@@ -94,14 +123,26 @@ class Repository:
         return os.fsdecode(found).split("\0")
 
     def _in_commits(self, *revisions: str) -> list[str]:
-        return self._ask("log", "--format=", *_NAMES, *revisions, "--") if self.head else []
+        return self._ask("log", "--format=", *_NAMES, *revisions, "--") if self.status.head else []
 
     def _ask(self, *arguments: str) -> list[str]:
         if self.top and arguments not in self._answers:
-            self._answers[arguments] = git_fields(self.root, *arguments, timeout=_SECONDS)
-        return self._answers.get(arguments, [])
+            try:
+                self._answers[arguments] = git_fields(self.root, *arguments, timeout=_SECONDS)
+            except PathruleError as error:  # or each rule would wait for the same timeout
+                self._answers[arguments] = error
+        answer = self._answers.get(arguments, [])
+        if isinstance(answer, PathruleError):
+            raise answer
+        return answer
 
 
 def top_of(path: str) -> str | None:
     """Return the top folder of the git checkout that holds a path."""
     return git_root(os.path.realpath(path))
+
+
+def with_folders(path: str) -> list[str]:
+    """Return a path and each folder above it. The root is ""."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]

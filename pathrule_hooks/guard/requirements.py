@@ -2,14 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from itertools import chain
 
 from pathrule_hooks.clients.outcome import Outcome, Status
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.guard.repository import Repository, top_of
+from pathrule_hooks.guard.repository import Repository, top_of, with_folders
 from pathrule_hooks.guard.rule_index import RuleIndex
 from pathrule_hooks.guard.runs import runs_of
 from pathrule_hooks.guard.steps import Edits, Gate, Runs, Step
@@ -107,10 +107,11 @@ class Checklist:
     def _may_wait(self, name: str, gate: Gate) -> bool:
         """Return whether a commit may have left out the edits, and lacks their required change."""
         due, (_, requirement) = self._dues[name], self._requirements[name]
-        if gate.named is None or not due.edits:
+        if not gate.commit or not due.edits or due.has_change:
             return False
         try:
-            return not self._has_change(requirement, due, gate)
+            is_left = not self._repository.status.changed.isdisjoint(due.edits)
+            return is_left and not self._has_change(requirement, due, gate)
         except PathruleError:
             return False  # the check before the commit has reported this
 
@@ -122,8 +123,8 @@ class Checklist:
     def _close_committed(self) -> None:
         """Clear the edits that a failed call has committed, as when only its push failed."""
         for _, _, due in self._outstanding(lambda one: one.before is Before.COMMIT):
-            head = self._repository.head
-            if head != due.base and not due.edits.keys() & self._repository.changed_since(head):
+            status = self._repository.status
+            if status.head != due.base and status.changed.isdisjoint(due.edits):
                 due.edits, due.has_change = {}, False
 
     def _with_deleted_files(self, steps: list[Step]) -> list[Step]:
@@ -131,7 +132,7 @@ class Checklist:
         deleted = {path for step in steps if isinstance(step, Edits) for path in step.deleted}
         below = defaultdict(list)
         for file in self._repository.committed(deleted) if self._repository.top else deleted:
-            for path in _with_folders(file):
+            for path in with_folders(file):
                 below[path].append(file)
         return [
             replace(step, written=[*step.written, *chain(*(below[one] for one in step.deleted))])
@@ -154,7 +155,7 @@ class Checklist:
         # A scratch file that is taken away again is in no commit.
         if deleted := set(edits.deleted):
             edited = {path for due in self._dues.values() for path in due.edits}
-            for path in (path for path in edited if not deleted.isdisjoint(_with_folders(path))):
+            for path in (path for path in edited if not deleted.isdisjoint(with_folders(path))):
                 for due in self._dues.values():
                     due.edits.pop(path, None)
         paths = {path: segments_of(path) for path in edits.written}
@@ -199,44 +200,36 @@ class Checklist:
         tops = {path: self._top_of(f"{self._root}/{os.path.dirname(path)}") for path in due.edits}
         paths = [path for path in tops if gate.before is Before.STOP or tops[path] == gate.top]
         own = [path for path in paths if tops[path] and tops[path] == self._repository.top]
-        dropped, made = self._repository.ignored(own), set(own) - self._planned
+        if not own:
+            return paths
+        status, made = self._repository.status, set(own) - self._planned
+        dropped = self._repository.ignored(own)
         # Only a file that was written again can have gone back to what it was.
         if rewritten := {path for path in made if self._time_of(path) != due.edits[path]}:
-            dropped |= rewritten.difference(self._repository.changed_since(due.base))
-        if made and gate.before is Before.COMMIT:
-            dropped |= self._left_out(made, due, gate)
+            dropped |= rewritten - self._repository.changed_since(due.base)
+        if gate.commit:
+            dropped |= gate.commit.left_out(made, status)
+            if status.head != due.base and not gate.is_amending:
+                dropped |= made - status.changed  # somebody has committed these already
         return [path for path in paths if path not in dropped]
-
-    def _left_out(self, edited: set[str], due: Due, gate: Gate) -> set[str]:
-        """Return the edits that a commit does not take, or that somebody has already committed."""
-        head, left = self._repository.head, set()
-        if head != due.base and not gate.is_amending:
-            left = edited.difference(self._repository.changed_since(head))
-        return left | self._not_taken(edited, gate)
-
-    def _not_taken(self, paths: set[str], gate: Gate) -> set[str]:
-        """Return the paths that a commit is known not to take."""
-        if gate.named is None or not (taken := {*gate.named, *self._repository.staged()}):
-            return set()
-        return {path for path in paths if taken.isdisjoint(_with_folders(path))}
 
     def _unstaged_change(self, requirement: ActiveRequirement, gate: Gate) -> str:
         """Return a file with the required change, if a commit leaves out all such files."""
-        if not requirement.type.takes_paths or gate.named is None or gate.is_amending:
+        if not requirement.type.takes_paths or not gate.commit or gate.is_amending:
             return ""
-        changed = [*self._repository.changed_since(self._repository.head), *self._planned]
-        files = set(_covered(requirement.paths, changed))
-        return min(files) if files and self._not_taken(files, gate) == files else ""
+        status = self._repository.status
+        files = set(_covered(requirement.paths, status.changed | self._planned))
+        return min(files) if files and gate.commit.left_out(files, status) == files else ""
 
     def _has_change(self, requirement: ActiveRequirement, due: Due, gate: Gate) -> bool:
         """Return whether a required change was made. Git knows of one by a program or a person."""
         if not requirement.type.takes_paths or due.has_change:
             return due.has_change
-        changed = self._repository.changed_since(due.base)
+        changed = [*self._repository.changed_since(due.base)]
         if gate.is_amending:
-            changed = changed + self._repository.in_last_commit()
+            changed += self._repository.in_last_commit()
         if gate.before is Before.PUSH:
-            changed = changed + self._repository.unpushed()
+            changed += self._repository.unpushed()
         return bool(_covered(requirement.paths, changed))
 
     def _time_of(self, path: str) -> int:
@@ -271,14 +264,8 @@ def _runs_a_program(step: Step) -> bool:
     return any(command.program not in ("cd", "git", "cat") for command in commands)
 
 
-def _covered(scope: Scope, paths: list[str]) -> list[str]:
+def _covered(scope: Scope, paths: Iterable[str]) -> list[str]:
     return [path for path in paths if scope.covers(segments_of(path))]
-
-
-def _with_folders(path: str) -> list[str]:
-    """Return a path and each folder above it. The root is ""."""
-    parts = path.split("/")
-    return ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]
 
 
 def _is_knowledge(path: str) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from pathrule_hooks.clients.calls import ToolCall
+from pathrule_hooks.guard.commits import Commit, commits_in
 from pathrule_hooks.guard.parts import CallPart
 from pathrule_hooks.guard.repository import Repository, top_of
 from pathrule_hooks.knowledge.constraint_types import Before
 from pathrule_hooks.shell.changes import Change
 from pathrule_hooks.shell.commands import Command
-from pathrule_hooks.shell.publishing import git_arguments, git_verb, new_repos, paths_of_commits
+from pathrule_hooks.shell.publishing import git_arguments, git_verb, new_repos
 from pathrule_hooks.shell.script import Script
 from pathrule_hooks.shell.spellings import pipeline_to
 from pathrule_hooks.workspace.roots import relative_to, worktree_root
@@ -39,8 +40,7 @@ class Gate:
     # The top folder of the repo that is committed to or pushed from.
     top: str | None = None
     is_amending: bool = False
-    # The paths from the root that a commit takes besides what is staged. None may be any.
-    named: list[str] | None = None
+    commit: Commit | None = None
 
 
 Step = Edits | Runs | Gate
@@ -87,7 +87,7 @@ def _steps(root: str, share: _Share, script: Script | None) -> list[Step]:
     if script is None:
         return steps
     is_here, top_at = cache(Repository(root).is_used_from), cache(top_of)
-    made, named = new_repos(script), paths_of_commits(script)
+    made, commits = new_repos(script), commits_in(script, root)
     for command in script.commands:
         if command in changes:
             steps.append(_edits(root, changes[command]))
@@ -96,19 +96,13 @@ def _steps(root: str, share: _Share, script: Script | None) -> list[Step]:
         if command not in share.commands or (top_at(folder) and not is_here(folder)):
             continue
         if verb in ("commit", "push") and is_here(folder) and not f"{folder}/".startswith(made):
-            is_amending, paths = git_arguments(command).has("--amend"), named.get(command)
-            steps.append(Gate(Before(verb), top_at(folder), is_amending, _from_root(root, paths)))
+            is_amending = git_arguments(command).has("--amend")
+            steps.append(Gate(Before(verb), top_at(folder), is_amending, commits.get(command)))
         if steps and isinstance(steps[-1], Runs):
             steps[-1].script.commands.append(command)
         else:
             steps.append(Runs(replace(script, commands=[command])))
     return steps
-
-
-def _from_root(root: str, paths: list[str] | None) -> list[str] | None:
-    """Return the paths as seen from the root, or None unless all are known to lie below it."""
-    inside = [found for path in paths or () if (found := relative_to(root, path))]
-    return inside if paths is not None and len(inside) == len(paths) else None
 
 
 def _edits(root: str, changes: list[Change]) -> Edits:

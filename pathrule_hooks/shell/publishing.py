@@ -7,7 +7,6 @@ from pathrule_hooks.shell.commands import Command, Stream
 from pathrule_hooks.shell.machine import UNKNOWN
 from pathrule_hooks.shell.options import Arguments
 from pathrule_hooks.shell.script import Script
-from pathrule_hooks.shell.wildcards import has_wildcard
 
 # The options that take a value, which could otherwise pass for an option itself.
 _GIT_OPTIONS = "-m -F -C -c -t -o --message --file --trailer --author --date --push-option"
@@ -17,8 +16,6 @@ _IDLE_OPTIONS = {
     "merge": "--abort --quit --help -h",
     "push": "--dry-run -n --delete -d --help -h",
 }
-# With one of these, a commit's operands do not say which files it takes.
-_OPEN_COMMIT_OPTIONS = "-a --all -o -p --patch --interactive --pathspec-from-file"
 _ELSEWHERE = ("--git-dir", "--work-tree", "GIT_DIR=", "GIT_WORK_TREE=")
 _PULL_REQUEST_VERBS = ("create", "new", "edit", "update", "merge")
 # For each way to name a pull request: the options for its title, its body and its body's file.
@@ -45,30 +42,6 @@ def git_verb(command: Command) -> str:
 
 def git_arguments(command: Command) -> Arguments:
     return Arguments(command.words[1:], _GIT_OPTIONS)
-
-
-def paths_of_commits(script: Script) -> dict[Command, list[str]]:
-    """Return the paths that each commit and the `git add`s before it name.
-
-    A commit that may take other files too, besides those that are already staged, is left out.
-    """
-    paths: dict[Command, list[str]] = {}
-    named: list[str] = []
-    for command in script.commands:
-        is_add = command.program == "git" and command.words[1:2] in (["add"], ["stage"])
-        if not is_add and git_verb(command) != "commit":
-            continue
-        arguments = git_arguments(command)
-        names = arguments.operands
-        is_open = not names if is_add else arguments.has(_OPEN_COMMIT_OPTIONS)
-        if is_open or any(UNKNOWN in one or has_wildcard(one) or one[:1] == ":" for one in names):
-            break
-        named += [script.machine.locate(command.folder, name) for name in names]
-        if not all(named):
-            break
-        if not is_add:
-            paths[command], named = named, []
-    return paths
 
 
 def new_repos(script: Script) -> tuple[str, ...]:

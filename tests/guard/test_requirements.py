@@ -276,7 +276,7 @@ def test_a_denial_in_another_worktree_names_it(agent, repo):
     assert f"in {repo.root}/trees/topic, " in agent.ask("git -C trees/topic commit -am x").denial
 
 
-def test_a_commit_asks_git_nothing_twice(agent, repo):
+def test_a_commit_asks_git_one_question(agent, repo):
     strict(repo, "log", ["api"], require_change="CHANGELOG.md")
     strict(repo, "finished", ["api"], forbid_message="WIP")
     agent.do("edit api/a.py")
@@ -285,14 +285,14 @@ def test_a_commit_asks_git_nothing_twice(agent, repo):
     spy.chmod(0o755)
     agent.session.env["PATH"] = f"{spy.parent}:{repo.sandbox.env['PATH']}"
     assert agent.ask(COMMIT).denial
-    asked = log.read_text().splitlines()
-    assert len(asked) == len(set(asked)) > 0
+    assert len(log.read_text().splitlines()) == 1
 
 
 def test_a_denial_names_the_required_change_that_is_not_staged(agent, repo):
     strict(repo, "log", ["api"], require_change="changes/*.md")
     agent.do("edit api/a.py", "edit changes/1.md", "git add api")
-    assert "changes/1.md has changed, but" in agent.ask("git commit -m x").denial
+    for commit in ("git commit -m x", COMMIT):
+        assert "changes/1.md has changed, but" in agent.ask(commit).denial
     assert not agent.ask("git add changes && git commit -m x").denial
     assert not agent.ask("echo 2 > changes/2.md && git add changes/2.md && git commit -m x").denial
     agent.do("git add changes")
