@@ -12,7 +12,9 @@ from pathrule_hooks.workspace.roots import relative_to, worktree_root
 
 _SECONDS = 3.0
 _NAMES = ("--name-only", "--no-renames", "--relative", "-z")
-_MAX_UNPUSHED = 200
+_MAX_COMMITS = 1000
+# Git records a remote's default branch as its HEAD, but only in a clone.
+_DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk")
 _STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames -uall -- .".split()
 # By the first letter of an entry in that status, how many fields stand before its path.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -99,11 +101,15 @@ class Repository:
     def in_last_commit(self) -> list[str]:
         return self._in_commits("-1", "HEAD")
 
-    def unpushed(self) -> list[str]:
-        """Return the files in the commits that no remote has, if any remote has a branch."""
-        if not self._ask("for-each-ref", "--count=1", "refs/remotes"):
-            return []
-        return self._in_commits(f"-{_MAX_UNPUSHED}", "HEAD", "--not", "--remotes")
+    def on_branch(self) -> list[str]:
+        """Return the files in the commits that the default branch lacks, or that no remote has."""
+        remote = self._refs(*(f"refs/remotes/*/{name}" for name in _DEFAULT_BRANCHES))
+        defaults = remote or self._refs(*(f"refs/heads/{name}" for name in _DEFAULT_BRANCHES))
+        since = (f"-{_MAX_COMMITS}", "HEAD", "--not")
+        files = self._in_commits(*since, *defaults) if defaults else []
+        if not remote and self._refs("--count=1", "refs/remotes"):
+            return files + self._in_commits(*since, "--remotes")
+        return files
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         paths = set(paths) - self.status.changed
@@ -121,6 +127,9 @@ class Repository:
         except PathruleError:
             return []  # git also fails when none is ignored
         return os.fsdecode(found).split("\0")
+
+    def _refs(self, *patterns: str) -> list[str]:
+        return "".join(self._ask("for-each-ref", "--format=%(objectname)", *patterns)).split()
 
     def _in_commits(self, *revisions: str) -> list[str]:
         return self._ask("log", "--format=", *_NAMES, *revisions, "--") if self.status.head else []

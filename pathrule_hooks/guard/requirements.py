@@ -229,7 +229,7 @@ class Checklist:
         if gate.is_amending:
             changed += self._repository.in_last_commit()
         if gate.before is Before.PUSH:
-            changed += self._repository.unpushed()
+            changed += self._repository.on_branch()
         return bool(_covered(requirement.paths, changed))
 
     def _time_of(self, path: str) -> int:

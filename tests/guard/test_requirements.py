@@ -107,6 +107,29 @@ def test_a_push_may_have_the_required_change_in_any_of_its_commits(agent, repo):
     assert "CHANGELOG.md" in agent.ask("git push").denial
 
 
+@pytest.mark.parametrize(
+    ("default", "setup"),
+    [
+        ("main", "git push origin main"),
+        ("master", "git push origin master"),
+        ("stable", "git push origin stable && git remote set-head origin stable"),
+        ("main", "true"),
+    ],
+)
+def test_a_branch_needs_the_required_change_only_once(agent, repo, default, setup):
+    strict(repo, "log", ["api"], require_change="CHANGELOG.md", before="push")
+    repo.git("init", "-q", "--bare", "../remote")
+    repo.git("remote", "add", "origin", "../remote")
+    agent.do(f"git branch -M {default}", f"changelog && {COMMIT}", setup)
+    agent.do("git switch -c topic", "edit api/a.py", COMMIT)
+    assert "CHANGELOG.md" in agent.ask("git push origin topic").denial
+    agent.do(f"changelog && {COMMIT}", "git push -u origin topic")
+    for each in (agent, Agent(repo)):
+        each.do("edit api/a.py", COMMIT, "git push")
+    agent.do(f"git switch -c next {default}", "edit api/a.py", COMMIT)
+    assert "CHANGELOG.md" in agent.ask("git push origin next").denial
+
+
 def test_any_entry_of_a_list_meets_it(agent, repo):
     strict(repo, "lint", [], require_command=["(?i)VET", "gofmt .* && lint"])
     agent.do("edit a.go", "lint")
