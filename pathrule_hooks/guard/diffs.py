@@ -65,7 +65,8 @@ def check_diff(root: str, ref: str | None) -> list[Problem]:
     if fork_point and book.index.message_rules:
         subjects += _messages_since(root, fork_point)
     verdict = judge(book.rules, subjects, _SECONDS)
-    violations = verdict.violations + missing_changes(book.index, list(changed), list(diffs[0]))
+    written = [path for path, entry in diffs[0].items() if not entry.is_deleted]
+    violations = verdict.violations + missing_changes(book.index, list(changed), written)
     problems = [
         Problem(found.path, found.line or 1, found.explanation(), found.rule.is_strict)
         for found in violations

@@ -28,6 +28,8 @@ class GitStatus:
     changed: set[str] = field(default_factory=set)
     staged: set[str] = field(default_factory=set)
     untracked: set[str] = field(default_factory=set)
+    # Those whose deletion is staged. After `git rm --cached`, one is still on disk.
+    removed: set[str] = field(default_factory=set)
 
 
 class Repository:
@@ -70,6 +72,8 @@ class Repository:
                     status.untracked.add(path)
                 elif entry[2] != ".":
                     status.staged.add(path)
+                if entry.startswith("1 D"):
+                    status.removed.add(path)
         return status
 
     def is_used_from(self, folder: str) -> bool:

@@ -45,8 +45,9 @@ class Checklist:
         self._dues = record.checkouts.setdefault(repository.root, {})
         self._repository = repository
         self._top_of = cache(top_of)
-        # What a rehearsed call will write, and so git cannot know yet.
+        # What a rehearsed call will write or delete, and so git cannot know yet.
         self._planned: set[str] = set()
+        self._planned_deletions: set[str] = set()
         self.unchecked: list[str] = []
 
     def rehearse(self, steps: list[Step]) -> Verdict:
@@ -61,6 +62,8 @@ class Checklist:
                 violations += self.unmet(step, hint)
             elif isinstance(step, Edits):
                 self._planned.update(step.written)
+                self._planned_deletions.difference_update(step.written)
+                self._planned_deletions.update(step.deleted)
             elif _runs_a_program(step):
                 hint = _SAME_CALL
             self._take(step, Outcome())
@@ -152,17 +155,14 @@ class Checklist:
         return []
 
     def _edit(self, edits: Edits) -> list[str]:
-        # A scratch file that is taken away again is in no commit.
         if deleted := set(edits.deleted):
-            edited = {path for due in self._dues.values() for path in due.edits}
-            for path in (path for path in edited if not deleted.isdisjoint(with_folders(path))):
-                for due in self._dues.values():
-                    due.edits.pop(path, None)
+            self._forget(deleted)
         paths = {path: segments_of(path) for path in edits.written}
+        kept = [paths[path] for path in paths if deleted.isdisjoint(with_folders(path))]
         times = {path: self._time_of(path) for path in paths if not _is_knowledge(path)}
         names = []
         for name, (rule, requirement) in self._requirements.items():
-            if requirement.type.takes_paths and any(map(requirement.paths.covers, paths.values())):
+            if requirement.type.takes_paths and any(map(requirement.paths.covers, kept)):
                 self._dues.setdefault(name, Due(requirement.before)).has_change = True
             if covered := [path for path in times if rule.scope.covers(paths[path])]:
                 due = self._dues.setdefault(name, Due(requirement.before))
@@ -172,6 +172,18 @@ class Checklist:
                     due.edits.setdefault(path, times[path])
                 names.append(name)
         return names
+
+    def _forget(self, deleted: set[str]) -> None:
+        """Drop the edits to files that are deleted again, since no commit will have them."""
+        edited = {path for due in self._dues.values() for path in due.edits}
+        for path in (path for path in edited if not deleted.isdisjoint(with_folders(path))):
+            for due in self._dues.values():
+                due.edits.pop(path, None)
+        gone = [segments_of(path) for path in deleted]
+        for name, (_, requirement) in self._requirements.items():
+            # The required change may be among them. If it is not, git knows of it.
+            if (due := self._dues.get(name)) and due.has_change:
+                due.has_change = not any(map(requirement.paths.reaches_below, gone))
 
     def _run(self, runs: Runs, outcome: Outcome) -> None:
         waiting = self._outstanding(lambda one: not one.type.takes_paths)
@@ -218,7 +230,7 @@ class Checklist:
         if not requirement.type.takes_paths or not gate.commit or gate.is_amending:
             return ""
         status = self._repository.status
-        files = set(_covered(requirement.paths, status.changed | self._planned))
+        files = self._required_among(requirement, status.changed | self._planned)
         return min(files) if files and gate.commit.left_out(files, status) == files else ""
 
     def _has_change(self, requirement: ActiveRequirement, due: Due, gate: Gate) -> bool:
@@ -230,7 +242,17 @@ class Checklist:
             changed += self._repository.in_last_commit()
         if gate.before is Before.PUSH:
             changed += self._repository.on_branch()
-        return bool(_covered(requirement.paths, changed))
+        return bool(self._required_among(requirement, changed))
+
+    def _required_among(self, requirement: ActiveRequirement, changed: Iterable[str]) -> set[str]:
+        """Return the changed files that meet a requirement. One that is deleted does not."""
+        return {
+            path
+            for path in _covered(requirement.paths, changed)
+            if self._planned_deletions.isdisjoint(with_folders(path))
+            and (path in self._planned or os.path.lexists(f"{self._root}/{path}"))
+            and path not in self._repository.status.removed
+        }
 
     def _time_of(self, path: str) -> int:
         try:

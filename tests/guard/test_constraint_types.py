@@ -93,6 +93,8 @@ def test_a_diff_needs_the_required_change(project):
     assert check(project, "--staged") == ["api/a.py"]
     project.commit()
     assert check(project, "--diff", "main") == ["api/a.py"]
+    project.git("rm", "-q", "CHANGELOG.md")
+    assert check(project, "--diff", "main") == ["api/a.py"]
     project.write("changes/1.md", "Changed.\n")
     assert check(project, "--diff", "main") == []
 

@@ -130,6 +130,17 @@ def test_a_branch_needs_the_required_change_only_once(agent, repo, default, setu
     assert "CHANGELOG.md" in agent.ask("git push origin next").denial
 
 
+@pytest.mark.parametrize("before", ["commit", "push"])
+def test_only_a_required_file_that_is_left_counts(agent, repo, before):
+    strict(repo, "log", ["api"], require_change="changes/*.md", before=before)
+    gate = "git add -A && git commit -m x && git push"
+    agent.do("edit api/a.py", "edit changes/1.md", "edit changes/2.md", "rm changes/2.md")
+    assert not agent.ask(gate).denial
+    assert agent.ask(f"rm -r changes && {gate}").denial
+    agent.do("rm -r changes")
+    assert agent.ask(gate).denial
+
+
 def test_any_entry_of_a_list_meets_it(agent, repo):
     strict(repo, "lint", [], require_command=["(?i)VET", "gofmt .* && lint"])
     agent.do("edit a.go", "lint")
