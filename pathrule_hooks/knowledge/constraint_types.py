@@ -82,6 +82,8 @@ class Requirement(ConstraintType):
 
     # What the model has to do, given the `pattern`.
     demand: str
+    # What a reminder adds to `before`, if the order matters.
+    timing = ""
 
 
 class ForbidText(Prohibition):
@@ -128,6 +130,7 @@ class RequireCommand(Requirement):
     help = "A command that must run after an edit."
     subject = SubjectKind.COMMAND
     demand = "run a command that matches `{pattern}`"
+    timing = ", after your last edit"
 
 
 class RequireChange(Requirement):

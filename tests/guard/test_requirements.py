@@ -52,6 +52,13 @@ def test_each_context_is_told_at_its_first_edit(agent, repo):
     assert DUE in agent.do("edit a.go").context
 
 
+def test_only_a_command_is_due_after_the_last_edit(agent, repo):
+    require_lint(repo)
+    strict(repo, "log", ["api"], require_change="CHANGELOG.md")
+    assert f"{DUE}, after your last edit: run" in agent.do("edit a.go").context
+    assert f"{DUE}: change a file" in agent.do("edit api/a.py").context
+
+
 def test_many_reminders_fit_in_one_hooks_output(agent, repo):
     for number in range(40):
         strict(repo, f"r{number}", ["*.go"], require_command=f"x{number}", message="Run it. " * 30)
