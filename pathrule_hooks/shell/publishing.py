@@ -1,5 +1,6 @@
 """The commands that commit, push or open a pull request, and the messages that they carry."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -23,6 +24,9 @@ _PULL_REQUEST_OPTIONS = {
     ("gh", "pr"): ("-t --title --subject", "-b --body", "-F --body-file"),
     ("glab", "mr"): ("-t --title", "-d --description", ""),
 }
+# A trailer's key, and the separator that ends it.
+_TRAILER_KEY = re.compile(r"([A-Za-z0-9-]+)[ \t]*[:=]")
+_TRAILER_BLOCK = re.compile(r"\S\n\n+(?:[A-Za-z0-9-]+: .*+\n?){1,50}\Z")
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ def messages_in(script: Script, read_file: Callable[[str], str]) -> list[Message
             parts += [text_of(command, name) for name in arguments.values("-F --file")]
             if not parts or arguments.has("--fixup --squash"):
                 parts.insert(0, "")
-            parts += arguments.values("--trailer")
+            parts = [_with_trailers("\n\n".join(parts).rstrip(), _trailers(command))]
         elif len(words) > 2 and words[2] in _PULL_REQUEST_VERBS:
             title, body, file = _PULL_REQUEST_OPTIONS.get((command.program, words[1]), ("", "", ""))
             arguments = Arguments(words, f"{title} {body} {file}")
@@ -91,6 +95,25 @@ def messages_in(script: Script, read_file: Callable[[str], str]) -> list[Message
         if known := _known_part("\n\n".join(parts)):
             messages.append(Message(command, known))
     return messages
+
+
+def _trailers(command: Command) -> list[str]:
+    """Return the lines that `--signoff` and `--trailer` add, as git writes them."""
+    arguments = git_arguments(command)
+    # To a merge, `-s` names a strategy.
+    signs_off = arguments.has("-s --signoff" if command.words[1] == "commit" else "--signoff")
+    lines = ["Signed-off-by: …"] if signs_off else []
+    for given in arguments.values("--trailer"):
+        found = _TRAILER_KEY.match(given)
+        key, value = (found[1], given[found.end() :]) if found else (given, "")
+        lines.append(f"{key.strip()}: {value.strip()}")
+    return lines
+
+
+def _with_trailers(text: str, trailers: list[str]) -> str:
+    """Add trailers to those that end a message, or else as a paragraph of their own."""
+    gap = "\n" if trailers and _TRAILER_BLOCK.search(text) else "\n\n"
+    return text + gap + "\n".join(trailers)
 
 
 def _known_part(text: str) -> str:
