@@ -49,7 +49,8 @@ def printed_by(
     elif program == "find":
         output = _lines(found_by(command.words))
     elif program == "git" and arguments == ["rev-parse", "--show-toplevel"]:
-        output = _git_top_level(command.folder, machine)
+        top = git_top_level(command.folder, machine)
+        output = _lines([top]) if top else UNSEEN
     else:
         return UNSEEN
     allowance.spend(len(output.files), characters=len(output.text))
@@ -102,9 +103,10 @@ def _printf(arguments: list[str], allowance: Allowance) -> str:
     return "".join(pieces)
 
 
-def _git_top_level(folder: str, machine: Machine) -> Stream:
+def git_top_level(folder: str, machine: Machine) -> str:
+    """Return the top folder of the checkout that holds a folder, or "" if none does."""
     while not machine.exists(f"{folder}/.git"):
         if posixpath.dirname(folder) == folder:
-            return UNSEEN
+            return ""
         folder = posixpath.dirname(folder)
-    return _lines([folder])
+    return folder

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from pathrule_hooks.shell.allowance import Allowance
 from pathrule_hooks.shell.changes import Change
-from pathrule_hooks.shell.commands import Command, Stream
+from pathrule_hooks.shell.commands import Command, FileOutput, Stream
 from pathrule_hooks.shell.editors import edited_in_place
 from pathrule_hooks.shell.find import found_by
-from pathrule_hooks.shell.machine import UNKNOWN, is_device
+from pathrule_hooks.shell.machine import UNKNOWN, Machine, is_device
 from pathrule_hooks.shell.options import Arguments
 from pathrule_hooks.shell.patches import changes_in_diff
+from pathrule_hooks.shell.printing import git_top_level
 from pathrule_hooks.shell.script import Script
 from pathrule_hooks.shell.wildcards import has_wildcard, matching_paths
 
@@ -41,6 +42,8 @@ _OUTPUT_OPTIONS = {"curl": "-o --output", "wget": "-O --output-document", "sort"
 _OTHER_WRITERS = "find tee sponge touch truncate dd patch tar unzip".split()
 _WRITERS = frozenset((*_DELETERS, *_COPIERS, *_EDITORS, *_OUTPUT_OPTIONS, *_OTHER_WRITERS))
 _WRITING_GIT_VERBS = ("rm", "mv", "apply", "checkout", "restore")
+_HEAD = {"HEAD", "@"}
+_SHOWING_A_FILE = (["show"], ["cat-file", "-p"], ["cat-file", "blob"])
 _EXCLUDING_PATHSPECS = (":!", ":^", ":(exclude")
 
 
@@ -48,13 +51,32 @@ def changes_in(script: Script, allowance: Allowance) -> list[Change]:
     """Return a script's changes with absolute paths, until the allowance is exceeded."""
     changes = []
     for output in script.outputs:
-        if allowance.spend(_STEPS_FOR_A_PATH * (1 + len(output.stream.files))):
+        steps = _STEPS_FOR_A_PATH * (1 + len(output.stream.files))
+        if allowance.spend(steps) and not _restores(output, script.machine):
             written = _stream_to_file(output.stream, output.path, output.appends)
             changes += [replace(change, made_by=output.after) for change in written]
     programs = _FilePrograms(script, allowance)
     for command in script.commands:
         changes += [replace(change, made_by=command) for change in programs.follow(command)]
     return changes
+
+
+def _restores(output: FileOutput, machine: Machine) -> bool:
+    """Return whether a write is `git show HEAD:f > f`, which undoes a change like `git restore`."""
+    command = output.after
+    if not command or command.program != "git" or command.words[1:-1] not in _SHOWING_A_FILE:
+        return False
+    commit, _, name = command.words[-1].partition(":")
+    is_relative = name.startswith(("./", "../"))
+    folder = command.folder if is_relative else git_top_level(command.folder, machine)
+    # The redirection must be git's own, and not that of a group which prints more.
+    targets = [one.target for one in command.redirects if one.operator in (">", ">|", "1>")]
+    return (
+        commit in _HEAD
+        and not (output.appends or output.stream.text)
+        and machine.locate(folder, name) == output.path
+        and [machine.locate(command.shell_folder, one) for one in targets] == [output.path]
+    )
 
 
 def _stream_to_file(stream: Stream, path: str, appends: bool) -> list[Change]:
@@ -131,7 +153,7 @@ class _FilePrograms:
                 )
             if starts_with_commit:
                 sources, names = names[:1], names[1:]
-        return names if set(sources) - {"HEAD", "@"} else []
+        return names if set(sources) - _HEAD else []
 
     def _copies(self, folder: str, program: str, arguments: Arguments) -> list[Change]:
         names = arguments.operands

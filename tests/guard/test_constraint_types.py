@@ -132,6 +132,27 @@ def test_nothing_is_frozen_before_the_first_commit(repo):
     assert not answer.denial and not answer.notice
 
 
+@pytest.mark.parametrize("name", ["freeze_path", "forbid_path"])
+def test_only_a_files_own_text_from_head_restores_it(repo, name):
+    strict(repo, "frozen", [], **{name: "db"})
+    agent = Agent(furnish(repo))
+    for allowed in (
+        "cd db && git show HEAD:db/1.sql > 1.sql",
+        "git -C db --no-pager show @:./1.sql >| db/1.sql 2> /dev/null",
+        "git cat-file -p HEAD:db/1.sql > db/1.sql",
+    ):
+        assert not agent.ask(allowed).denial, allowed
+    for denied in (
+        "git show HEAD:a.go > db/1.sql",
+        "git show HEAD:db/1.sql >> db/1.sql",
+        "git show HEAD:db/1.sql 2> db/1.sql",
+        "git show HEAD:db/1.sql > db/1.sql; > db/1.sql",
+        "git -C ../other show HEAD:db/1.sql > db/1.sql",
+        "{ date; git show HEAD:db/1.sql; } > db/1.sql",
+    ):
+        assert agent.ask(denied).denial, denied
+
+
 def test_other_constraints_hold_when_git_fails(repo):
     strict(repo, "frozen", [], freeze_path="db")
     strict(repo, "text", [], forbid_text="more")
