@@ -37,11 +37,22 @@ class Message:
 
 def git_verb(command: Command) -> str:
     """Return "commit", "merge" or "push" if the command does that in its folder's repo."""
+    if command.program == "glab":
+        return "push" if _pushes_merge_request(command.words) else ""
     verb = command.words[1] if command.program == "git" and len(command.words) > 1 else ""
     if verb not in _IDLE_OPTIONS or git_arguments(command).has(_IDLE_OPTIONS[verb]):
         return ""
     settings = [*command.global_options, *(word for one in command.wrappers for word in one)]
     return "" if any(word.startswith(_ELSEWHERE) for word in settings) else verb
+
+
+def _pushes_merge_request(words: list[str]) -> bool:
+    """Return whether `glab` pushes the branch. Without a terminal, `gh pr create` never does."""
+    if words[1:3] not in (["mr", "create"], ["mr", "new"]):
+        return False
+    arguments = Arguments(words, " ".join(_PULL_REQUEST_OPTIONS["glab", "mr"]))
+    is_idle = arguments.has("-h --help") or "false" in arguments.values("--push")
+    return arguments.has("--push -f --fill") and not is_idle
 
 
 def git_arguments(command: Command) -> Arguments:

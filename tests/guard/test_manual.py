@@ -58,3 +58,13 @@ def test_steps_end_as_the_manual_says(repo, example, is_denied):
         agent.do(step)
     answer = agent.ask(last)
     assert bool(answer.denial) == is_denied and not answer.notice
+
+
+def test_a_push_is_what_the_manual_says(repo):
+    strict(repo, "lint", [], require_command="lint", before="push")
+    agent = Agent(furnish(repo))
+    agent.do("edit a.go")
+    for heading, is_denied in {"A push": True, "No push": False}.items():
+        for example in rows(heading):
+            answer = agent.ask(example)
+            assert bool(answer.denial) == is_denied and not answer.notice, example
