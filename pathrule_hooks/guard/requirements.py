@@ -17,7 +17,7 @@ from pathrule_hooks.guard.violations import Verdict, Violation, too_slow
 from pathrule_hooks.kinds import KNOWLEDGE_DIR
 from pathrule_hooks.knowledge.constraint_types import Before
 from pathrule_hooks.knowledge.guarded_rule import ActiveRequirement, GuardedRule
-from pathrule_hooks.knowledge.scope import Scope, segments_of
+from pathrule_hooks.knowledge.scope import Scope, fold, segments_of
 from pathrule_hooks.ledger.due import Due, DueRecord
 
 # One edit is enough to make something due. The others matter only if that one is undone.
@@ -179,11 +179,13 @@ class Checklist:
         for path in (path for path in edited if not deleted.isdisjoint(with_folders(path))):
             for due in self._dues.values():
                 due.edits.pop(path, None)
-        gone = [segments_of(path) for path in deleted]
         for name, (_, requirement) in self._requirements.items():
-            # The required change may be among them. If it is not, git knows of it.
-            if (due := self._dues.get(name)) and due.has_change:
-                due.has_change = not any(map(requirement.paths.reaches_below, gone))
+            # If another file has the required change too, git knows of it.
+            if name in self._dues and self._dues[name].has_change:
+                above = {one for at in requirement.paths.anchors() for one in with_folders(at)}
+                is_in_folder = not above.isdisjoint(map(fold, deleted))
+                if is_in_folder or _covered(requirement.paths, deleted):
+                    self._dues[name].has_change = False
 
     def _run(self, runs: Runs, outcome: Outcome) -> None:
         waiting = self._outstanding(lambda one: not one.type.takes_paths)

@@ -148,6 +148,12 @@ def test_only_a_required_file_that_is_left_counts(agent, repo, before):
     assert agent.ask(gate).denial
 
 
+def test_deleting_another_file_keeps_the_required_change(agent, repo):
+    strict(repo, "log", ["api"], require_change="*.md", before="stop")
+    agent.do("edit README.md", "git add -A && git commit -m x", "rm -r pkg", "edit api/a.py")
+    assert not agent.session.send("Stop").hold
+
+
 def test_any_entry_of_a_list_meets_it(agent, repo):
     strict(repo, "lint", [], require_command=["(?i)VET", "gofmt .* && lint"])
     agent.do("edit a.go", "lint")
