@@ -103,7 +103,7 @@ def recall_line(title: str) -> str:
 
 
 def fitting_skill(name: str) -> str:
-    return f"- {escape(name)}: this skill of yours fits the prompt."
+    return f"- {escape(name)}: this skill of yours fits the prompt. Load it as you usually would."
 
 
 def withdrawn_line(title: str) -> str:
