@@ -1,7 +1,7 @@
 """A hook event and its answer, in terms that are the same for every client."""
 
 import os
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
@@ -80,7 +80,7 @@ class Answer:
 
     def then(self, other: "Answer") -> "Answer":
         """Return an answer with each of this one's texts followed by the other's."""
-        pairs = zip(astuple(self), astuple(other), strict=True)
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Answer(*("\n".join(filter(None, pair)) for pair in pairs))
 
 
