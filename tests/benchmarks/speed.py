@@ -29,6 +29,13 @@ _GUARDED_EDIT = {
     "tool_name": "Edit",
     "tool_input": {"file_path": "web/main.py", "old_string": "a", "new_string": "b"},
 }
+# With it, a prompt has about 70 words in five sentences.
+_DETAILS = (
+    ". The option should be off by default, and a wrong value must give a clear error at the start."
+    " Keep the public interface as it is, since other services depend on it."
+    " Add tests for the empty list and for a value that is given twice."
+    " When that works, describe the option in the manual"
+)
 SOURCES = 300
 CONSTRAINTS, CUES = 50, 200
 
@@ -48,13 +55,15 @@ def hook(session, event, **fields):
     return timed(session.sandbox, command, session.payload(event, **fields), session.cwd)
 
 
-def delivering(repo, prompt):
+def delivering(repo, prompt, details=""):
     runs = itertools.count()
 
     def run():
         session = repo.session()
-        # The engine remembers a prompt's vector, so each run has other spaces at its end.
-        seconds, output = hook(session, "UserPromptSubmit", prompt=prompt + " " * next(runs))
+        # The engine remembers a text's vector, so each run's sentences end in other spaces.
+        spaces = " " * next(runs)
+        text = (prompt + details).replace(".", f"{spaces}.") + spaces
+        seconds, output = hook(session, "UserPromptSubmit", prompt=text)
         assert "WANTED" in output
         return seconds
 
@@ -294,6 +303,7 @@ def main():
         for count, sized in sizes.items():
             cases |= everyday_cases(*sized, f"{count:,} items")
             cases[f"prompt with new words, {count:,} items"] = with_new_words(sized[0])
+        cases["long task that delivers, 1,000 items"] = delivering(repo, prompt, _DETAILS)
         if not os.environ.get("SKIP_LONG_SESSION"):
             long_prompt, long_tool = long_session(repo, prompt)
             cases["long session: prompt that delivers"] = long_prompt
