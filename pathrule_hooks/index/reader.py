@@ -84,8 +84,8 @@ class Index(Knowledge):
     def posting(self, term: str) -> Posting | None:
         return self._snapshot.posting(term)
 
-    def similarities(self, text: str) -> dict[int, float]:
-        return self.vectors.similarities(text)
+    def similarities(self, text: str, items: Iterable[int], least: float) -> dict[int, float]:
+        return self.vectors.similarities(text, items, least)
 
     def rival_count(self, entry: Entry) -> int:
         counts = self._tables.counts

@@ -50,7 +50,8 @@ def explain(
     scores = ranking.score(knowledge, task.query, task.earlier.topic) | shortlist.scores
     words = _matching_words(knowledge, task.query)
     parts = {p.key: p for p in selection.parts if p.form != Form.POINTER}
-    cosines = knowledge.similarities(task.query.text) if task.query.words else {}
+    text, ids = task.query.text, [entry.id for entry in entries]
+    cosines = knowledge.similarities(text, ids, 1.0) if text else {}
     package_rules = knowledge.entries_by_key(task.package_rules).values()
     cued = knowledge.entries_by_key(task.cued)
     # Where an item deserves to go for several reasons, the last one counts.

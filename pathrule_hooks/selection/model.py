@@ -248,8 +248,11 @@ class Knowledge(Protocol):
     def entries(self, numbers: Iterable[int]) -> dict[int, Entry]: ...
     def entries_by_key(self, keys: Iterable[str]) -> dict[str, Entry]: ...
 
-    def similarities(self, text: str) -> dict[int, float]:
-        """Return, by id, how near each item is to a text in meaning, as far as that is known."""
+    def similarities(self, text: str, items: Iterable[int], least: float) -> dict[int, float]:
+        """Return, by id, a text's cosine with these items and with all that reach `least`.
+
+        An item that has no vector is left out.
+        """
 
     def rival_count(self, entry: Entry) -> int:
         """Return the size of an item's kind, plus its sections if it is a doc.

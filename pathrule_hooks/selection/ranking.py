@@ -26,10 +26,8 @@ _LENGTH_POWER = 0.4
 _LONG_POWER = 0.2
 _PAIR_DAMPING = 1.2
 _MAX_PAIRS = 150
-# What the cosine between a prompt and an item is worth, and the cosine that changes nothing.
-_MEANING_WEIGHT, _NEUTRAL_COSINE = 1.2, 0.32
-# A cosine past this one is seldom chance, so the excess is worth more.
-_SURE_WEIGHT, _SURE_COSINE = 2.0, 0.48
+# A cosine between these two says little. Beyond them, an item loses or gains at this rate.
+_FAR_COSINE, _NEAR_COSINE, _MEANING_WEIGHT = 0.26, 0.4, 2.5
 # Some sentence of a long prompt matches by chance more often than the whole prompt does.
 _SENTENCE_SHARE = 0.7
 # A follow-up with no match this good builds on the prompt before it.
@@ -37,6 +35,8 @@ _PLAIN_MATCH = 1.1 * THRESHOLD
 _FOLLOW_UP_SHARE, _TOPIC_SHARE = 1.5, 0.7
 # A trigger counts only for what it shares with the prompt beyond about one telling word.
 _TRIGGER_FLOOR, _TRIGGER_SHARE = 0.8, 2.2
+# The first pass keeps this many items.
+_CANDIDATES = 1000
 # The second pass takes this many of each kind, with at least this score and share of the best.
 _RESCORED_PER_KIND, _RESCORED_FLOOR, _RESCORED_SHARE = 8, 0.45 * THRESHOLD, 0.45
 
@@ -82,7 +82,8 @@ def best_of(parts: list[Scores]) -> Scores:
 def best_first(knowledge: Knowledge, scores: Scores, least: float) -> list[int]:
     """Return the ids that score at least `least`, by score and then by rank."""
     passing = [item for item, own in scores.items() if own >= least]
-    return sorted(passing, key=lambda item: (-scores[item], knowledge.ranks[item]))
+    passing.sort(key=knowledge.ranks.__getitem__)
+    return sorted(passing, key=scores.__getitem__, reverse=True)
 
 
 class QueryTerms:
@@ -133,17 +134,13 @@ class QueryTerms:
 def _score_part(knowledge: Knowledge, query: Query, reach: Reach | None, share: float) -> Scores:
     """Return scores for a prompt or a sentence, whose words count for `share` of their worth."""
     scores = {item: share * own for item, own in _score_words(knowledge, query, reach).items()}
-    cosines = knowledge.similarities(query.text) if query.text else {}
+    cosines = knowledge.similarities(query.text, scores, _NEAR_COSINE) if query.text else {}
     for item, cosine in (reach.narrow(cosines) if reach else cosines).items():
-        if cosine > _NEUTRAL_COSINE or item in scores:
-            scores[item] = max(scores.get(item, 0.0) + _score_meaning(cosine), 0.0)
+        if cosine > _NEAR_COSINE:
+            scores[item] = scores.get(item, 0.0) + _MEANING_WEIGHT * (cosine - _NEAR_COSINE)
+        elif cosine < _FAR_COSINE:
+            scores[item] = max(scores[item] - _MEANING_WEIGHT * (_FAR_COSINE - cosine), 0.0)
     return scores
-
-
-def _score_meaning(cosine: float) -> float:
-    """Return what an item gains for being near the prompt in meaning, or loses for being far."""
-    excess = max(cosine - _SURE_COSINE, 0.0)
-    return _MEANING_WEIGHT * (cosine - _NEUTRAL_COSINE) + _SURE_WEIGHT * excess
 
 
 def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> Scores:
@@ -151,7 +148,9 @@ def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> Sco
     count = len(query.words)
     scale = max(count + 1, 3) ** -_LENGTH_POWER * max(count / LONG_PROMPT, 1) ** -_LONG_POWER
     sums = _sum_weights(knowledge, query)
-    scores = {item: own * scale for item, own in (reach.narrow(sums) if reach else sums).items()}
+    sums = reach.narrow(sums) if reach else sums
+    cut_off = sorted(sums.values())[-_CANDIDATES] if len(sums) > _CANDIDATES else 0.0
+    scores = {item: own * scale for item, own in sums.items() if own >= cut_off}
     least = min(_RESCORED_FLOOR, max(scores.values(), default=0.0))
     by_kind = defaultdict(list)
     for item in best_first(knowledge, scores, least):

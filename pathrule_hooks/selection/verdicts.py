@@ -15,7 +15,7 @@ _FULL_PRICE_BYTES = 40_000
 _PRICE_POWER = 0.25
 LOWEST_PRICE = 0.4
 # For each part of a prompt, this many of a kind go, if they score this share of that kind's best.
-_SENT_PER_KIND, _SHARE_OF_BEST = 3, 0.77
+_SENT_PER_KIND, _SHARE_OF_BEST = 3, 0.75
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,9 @@ def make_task(
         looked = weigh_looks(looks, root, cwd, index) if looks else Looked()
         focus = _focus(root, cwd, opened, looked.listed, recent)
         return Task(trigger, focus, Query(), searched_rules=looked.searched_rules)
+    query = make_query(index, prompt)
+    # The model then runs while the paths, the ledger and the words are worked out.
+    index.vectors.prepare(part.text for part in (query, *query.sentences) if part.text)
     named = mentioned_paths(without_middle(prompt), root, cwd, index)
     # Only the paths in an expansion count. Its other words would drown the person's own.
     named += paths_in_expansion(expansion, root, cwd, index)
@@ -64,7 +67,7 @@ def make_task(
     return Task(
         trigger,
         _focus(root, cwd, opened, named, recent),
-        make_query(index, prompt),
+        query,
         package_rules=[rule.key for rule in mentioned],
         package_folders=list(dict.fromkeys(rule.folder for rule in mentioned)),
         lesson=lesson_in(prompt) if trigger == Trigger.PROMPT and index.wants_capture else None,

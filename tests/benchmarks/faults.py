@@ -78,8 +78,8 @@ FAULTS = [
     Fault(
         "worst match first",
         "selection/ranking.py",
-        "(-scores[item], knowledge.ranks[item])",
-        "(scores[item], knowledge.ranks[item])",
+        "key=scores.__getitem__, reverse=True",
+        "key=scores.__getitem__",
         "more_of_the_prompts_words",
     ),
     Fault(

@@ -54,6 +54,27 @@ def test_a_memory_arrives_by_its_meaning_alone(warm_shop, client):
     assert "words and meaning" in ranking_line(warm_shop)
 
 
+def test_a_memory_that_shares_a_word_by_chance_loses_score(shop, model):
+    shop.know("memories/plants", "Water the ferns and the squash on Mondays, before it gets hot.")
+
+    def score():
+        found = shop.pathrule("explain", "rebase and squash my commits", "--json").stdout
+        return next(i["score"] for i in json.loads(found)["items"] if "plants" in i["item"])
+
+    by_words = score()
+    shop.sandbox.use_model(model)
+    shop.pathrule("engine", "warm")
+    assert score() < by_words
+
+
+def test_a_warm_engine_gives_each_prompt_what_a_cold_hook_does(warm_shop):
+    prompts = [PROMPT, "which day do we ship to the live site?", "rename this variable", PROMPT]
+    warm = [warm_shop.session().submit(prompt) for prompt in prompts]
+    for prompt, block in zip(prompts, warm, strict=True):
+        warm_shop.sandbox.forget_caches()
+        assert warm_shop.session().submit(prompt) == block
+
+
 def test_without_the_model_ranking_is_by_words(shop):
     assert BODY not in shop.session().prompt(PROMPT)
     assert BODY in shop.session().prompt("what is our refund policy?")

@@ -284,6 +284,13 @@ def test_a_score_means_the_same_in_a_workspace_ten_times_the_size(in_process):
     assert scores[1] == pytest.approx(scores[0], rel=0.03)
 
 
+def test_the_best_match_arrives_from_among_more_than_the_first_pass_keeps(in_process):
+    for number in range(1100):
+        in_process.know(f"memories/{number}", f"refund saddle tulip n{number}")
+    remember(in_process, z=REFUNDS)
+    assert whole(block_for(in_process, REFUNDS)) == ["z"]
+
+
 def test_a_quoted_title_goes_whole_however_common_its_words(in_process):
     for number in range(60):
         in_process.know(f"memories/{number}", "Text.", title=f"Error file test{number} code")

@@ -1,8 +1,8 @@
 """Running the embedding model. This module takes 0.3 s to import, so load it through `loader`."""
 
 import os
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 
 # These are read on import. Telemetry is on by default, and a pool of threads would only spin.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -18,13 +18,17 @@ from pathrule_hooks.index.text.common_words import is_common
 from pathrule_hooks.index.text.languages import ENGLISH, STOPWORDS, language_of
 from pathrule_hooks.index.text.terms import stem, words_of
 
+Numbers = NDArray[np.float32]
+
 _MAX_TOKENS = 200
 _STORED_TYPE = np.float16
 # In English, at least this share of the plain words are in the model's vocabulary.
 _KNOWN_SHARE = 0.7
 # The shorter stopwords, such as "in" and "do", are words of other languages too.
 _ENGLISH_MARKERS = frozenset(word for word in STOPWORDS[ENGLISH] if len(word) > 2)
-_VECTORS_KEPT = 64
+_COMPARISONS_KEPT = 32
+# A second thread nearly halves the wait for a prompt's vector. More would be felt in a long build.
+_THREADS = 2
 
 
 class Model:
@@ -32,18 +36,19 @@ class Model:
 
     def __init__(self, files: ModelFiles) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = _THREADS
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 3  # errors only
         self._session = onnxruntime.InferenceSession(
             files.weights, options, providers=["CPUExecutionProvider"]
         )
         self._tokenizer = tokenizers.Tokenizer.from_file(files.tokenizer).compile()
-        self.embed = lru_cache(_VECTORS_KEPT)(self._embed)
+        self.pool = ThreadPoolExecutor(_THREADS)
 
-    def matrix_of(self, vectors: Sequence[bytes]) -> "Matrix":
-        return Matrix(vectors)
+    def matrix_of(self, vectors: Mapping[int, bytes]) -> "Matrix":
+        return Matrix(self, vectors)
 
-    def _embed(self, text: str) -> bytes:
+    def embed(self, text: str) -> bytes:
         """Return a text's vector at unit length, or nothing if the text is not English."""
         text = text.encode(errors="replace").decode()  # a payload can hold lone surrogates
         if not self._is_english(text):
@@ -78,19 +83,42 @@ class Model:
 
 
 class Matrix:
-    """Many vectors, to compare with one."""
+    """Items' vectors, to compare with a text. Threads may share it."""
 
-    def __init__(self, vectors: Sequence[bytes]) -> None:
-        self._rows = _numbers(b"".join(vectors)).reshape(len(vectors), -1)
+    def __init__(self, model: Model, vectors: Mapping[int, bytes]) -> None:
+        self._model = model
+        self._items = np.array(list(vectors))
+        self._row_of = {item: row for row, item in enumerate(vectors)}
+        self._rows = _numbers(b"".join(vectors.values())).reshape(len(vectors), -1)
+        self._comparisons: dict[str, Future[Numbers | None]] = {}
 
-    def cosines(self, vector: bytes) -> list[float]:
-        """Return each row's similarity to a vector. Rounding hides the order of the additions."""
-        return list((self._rows @ _numbers(vector)).round(4).tolist())
+    def compare(self, text: str) -> Future[Numbers | None]:
+        """Start to work out each row's cosine with a text, on a thread that needs no GIL."""
+        comparisons = self._comparisons
+        if text not in comparisons:
+            if len(comparisons) >= _COMPARISONS_KEPT:
+                comparisons = self._comparisons = {}
+            comparisons[text] = self._model.pool.submit(self._all_cosines, text)
+        return comparisons[text]
+
+    def cosines(self, text: str, items: Iterable[int], least: float) -> dict[int, float]:
+        """Return, by id, a text's cosine with these items and with all that reach `least`."""
+        cosines = self.compare(text).result()
+        if cosines is None:
+            return {}
+        is_wanted = cosines >= least
+        is_wanted[[self._row_of[item] for item in items if item in self._row_of]] = True
+        return dict(zip(self._items[is_wanted].tolist(), cosines[is_wanted].tolist(), strict=True))
+
+    def _all_cosines(self, text: str) -> Numbers | None:
+        vector = self._model.embed(text)
+        # Rounding hides the order of the additions.
+        return (self._rows @ _numbers(vector)).round(4) if vector else None
 
 
 def _is_common_word(word: str) -> bool:
     return word.isascii() and is_common(stem(word, ENGLISH))
 
 
-def _numbers(stored: bytes) -> NDArray[np.float32]:
+def _numbers(stored: bytes) -> Numbers:
     return np.frombuffer(stored, _STORED_TYPE).astype(np.float32)

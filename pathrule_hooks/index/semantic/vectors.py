@@ -34,28 +34,18 @@ class Vectors:
         # By key. The vector of a text that is not English is empty.
         self._known: dict[str, bytes] = earlier._known.copy() if earlier else {}
         self._store_version = 0
-        self._matrix: tuple[list[int], Matrix] | None = None
+        self._matrix: Matrix | None = None
 
-    def similarities(self, text: str) -> dict[int, float]:
-        """Return, by id, the cosine between a text and each item that has a vector."""
-        try:
-            files = find_model(self._settings)
-            self._catch_up()
-            if not any(self._known.values()):
-                return {}
-            model = load_model(files)
-        except NoModel:
-            return {}
-        if not (vector := model.embed(text)):
-            return {}
-        with self._lock:
-            if self._matrix is None:
-                own = {item: v for item, key in self._keys.items() if (v := self._known.get(key))}
-                if not own:
-                    return {}
-                self._matrix = list(own), model.matrix_of(list(own.values()))
-            items, matrix = self._matrix
-        return dict(zip(items, matrix.cosines(vector), strict=True))
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Start to compare the texts that `similarities` will be asked about. It loads nothing."""
+        if matrix := self._matrix:
+            for text in texts:
+                matrix.compare(text)
+
+    def similarities(self, text: str, items: Iterable[int], least: float) -> dict[int, float]:
+        """Return, by id, a text's cosine with these items and with all that reach `least`."""
+        matrix = self._current_matrix()
+        return matrix.cosines(text, items, least) if matrix else {}
 
     def can_build(self) -> bool:
         """Return whether there is a model to make vectors with. It loads nothing."""
@@ -98,6 +88,22 @@ class Vectors:
         if self.can_build() and 0 < len(self.missing()) <= _FEW_MISSING:
             with suppress(NoModel):
                 self.build()
+
+    def _current_matrix(self) -> "Matrix | None":
+        """Return the vectors that are made so far, if there are any and the model is there."""
+        try:
+            files = find_model(self._settings)
+            self._catch_up()
+            if not any(self._known.values()):
+                return None
+            model = load_model(files)
+        except NoModel:
+            return None
+        with self._lock:
+            if self._matrix is None:
+                own = {item: v for item, key in self._keys.items() if (v := self._known.get(key))}
+                self._matrix = model.matrix_of(own) if own else None
+            return self._matrix
 
     @cached_property
     def _keys(self) -> dict[int, str]:
