@@ -3,7 +3,6 @@ import sys
 import click
 
 from pathrule_hooks.commands.common import (
-    counted,
     json_option,
     print_json,
     print_problems,
@@ -12,6 +11,7 @@ from pathrule_hooks.commands.common import (
 from pathrule_hooks.commands.terminal import echo
 from pathrule_hooks.guard.diffs import check_diff
 from pathrule_hooks.knowledge.problems import Problem
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.reports.problems import workspace_problems
 from pathrule_hooks.upkeep import path_repair
 from pathrule_hooks.workspace.roots import require_own_knowledge, require_root, require_same_repo

@@ -96,9 +96,3 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     echo_styled("\n".join(heading), bold=True)
     for lines in body:
         echo("\n".join(lines))
-
-
-def counted(number: int, noun: str) -> str:
-    """Return a number with its noun, such as "1 item" or "1,200 items"."""
-    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"

@@ -4,12 +4,13 @@ import click
 
 from pathrule_hooks.authoring import enrichment
 from pathrule_hooks.clients import headless
-from pathrule_hooks.commands.common import client_option, counted
+from pathrule_hooks.commands.common import client_option
 from pathrule_hooks.commands.terminal import echo
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.install.programs import first_on_path, not_on_path, setups_named
 from pathrule_hooks.install.registration import installable
 from pathrule_hooks.knowledge.item import Item
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.reports.listing import items_without_triggers
 from pathrule_hooks.workspace.roots import require_root
 

@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from pathrule_hooks.commands.common import counted
 from pathrule_hooks.commands.terminal import echo, echo_styled, echo_wrapped
 from pathrule_hooks.kinds import FOLDERS
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.reports.client_explanation import Step
 from pathrule_hooks.reports.constraints import ListedConstraint
 from pathrule_hooks.reports.explanation import Explanation

@@ -4,7 +4,6 @@ import sys
 import click
 
 from pathrule_hooks.authoring import destinations
-from pathrule_hooks.commands.common import counted
 from pathrule_hooks.commands.compile import print_compiled
 from pathrule_hooks.commands.terminal import echo
 from pathrule_hooks.convert import journal, steps
@@ -15,6 +14,7 @@ from pathrule_hooks.convert.importer import (
     ImportOutcome,
     ImportState,
 )
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.workspace.roots import require_own_knowledge, require_root
 
 _WARNING = """

@@ -6,7 +6,7 @@ import click
 
 from pathrule_hooks.clients import headless
 from pathrule_hooks.clients.settings import Setup
-from pathrule_hooks.commands.common import client_option, counted
+from pathrule_hooks.commands.common import client_option
 from pathrule_hooks.commands.terminal import echo, progress_bar
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.install.programs import first_on_path, not_on_path, setups_named
@@ -16,6 +16,7 @@ from pathrule_hooks.knowledge.text import one_line
 from pathrule_hooks.learning.learner import Learner, open_learner
 from pathrule_hooks.learning.proposer import LessonOutcome, LessonResult
 from pathrule_hooks.learning.transcripts import Transcript, TranscriptReader
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.workspace.roots import require_root
 
 _FILES_SHOWN = 5

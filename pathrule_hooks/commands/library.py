@@ -1,7 +1,6 @@
 import click
 
 from pathrule_hooks.commands.common import (
-    counted,
     for_each,
     json_option,
     print_json,
@@ -14,6 +13,7 @@ from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.libraries import operations
 from pathrule_hooks.libraries.copies import copies_in
 from pathrule_hooks.libraries.operations import Difference, LibraryOutcome
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.reports.listing import LibraryRow, library_row
 from pathrule_hooks.workspace.roots import require_root
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pathrule_hooks.commands.common import counted
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.reports.missed import SourceCounts
 
 

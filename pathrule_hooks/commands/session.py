@@ -5,8 +5,9 @@ import click
 
 from pathrule_hooks.clients.event import EventName
 from pathrule_hooks.clients.registry import title_of
-from pathrule_hooks.commands.common import counted, json_option, print_json, print_table
+from pathrule_hooks.commands.common import json_option, print_json, print_table
 from pathrule_hooks.commands.terminal import echo, echo_styled, echo_wrapped
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.reports.history import HELD_BACK, LOADED, Event, Use
 from pathrule_hooks.reports.sessions import (
     Summary,

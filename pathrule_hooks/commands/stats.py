@@ -2,10 +2,11 @@ from itertools import groupby
 
 import click
 
-from pathrule_hooks.commands.common import counted, json_option, print_json, print_table, use_index
+from pathrule_hooks.commands.common import json_option, print_json, print_table, use_index
 from pathrule_hooks.commands.terminal import echo, echo_styled, echo_wrapped
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.ledger.usage import KEPT_DAYS
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.reports.advice import COSTLY, OFTEN_READ, UNUSED, Advice, advise, caveats
 from pathrule_hooks.reports.stats import Tally, gather_stats
 from pathrule_hooks.workspace.roots import require_root

@@ -9,7 +9,7 @@ import click
 
 from pathrule_hooks.authoring.approval import waiting_in
 from pathrule_hooks.clients.registry import title_of
-from pathrule_hooks.commands.common import counted, json_option, print_json, use_index
+from pathrule_hooks.commands.common import json_option, print_json, use_index
 from pathrule_hooks.commands.phrases import counts_in_words, missed_in_words, sources_in_words
 from pathrule_hooks.commands.terminal import WIDTH, echo, echo_styled, wrap
 from pathrule_hooks.hook.handler import is_disabled
@@ -17,6 +17,7 @@ from pathrule_hooks.install.client_states import ClientState, State, state_of
 from pathrule_hooks.install.registration import client_titles, found_clients
 from pathrule_hooks.kinds import CONFIG, KNOWLEDGE_DIR
 from pathrule_hooks.knowledge.config import load_user_config
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.reports.always_on import Piece
 from pathrule_hooks.reports.sessions import Summary, events_of, latest_session, summarize
 from pathrule_hooks.reports.status import WorkspaceStatus, workspace_status

@@ -4,9 +4,10 @@ from collections import Counter
 
 from pathrule_hooks.hook.output import Output, Share
 from pathrule_hooks.hook.run import HookRun
-from pathrule_hooks.kinds import FOLDERS, KINDS, SKILL
+from pathrule_hooks.kinds import KINDS, SKILL
 from pathrule_hooks.knowledge.text import one_line
 from pathrule_hooks.ledger.ledger import Ledger, Receipt
+from pathrule_hooks.plurals import counted
 from pathrule_hooks.selection.model import Form, Origin
 from pathrule_hooks.selection.packing import framing_cost
 from pathrule_hooks.workspace.workspace_set import LABEL_SEPARATOR
@@ -75,16 +76,12 @@ def _line(receipt: Receipt, agent: str) -> str:
     files = [what.partition(" ")[2] for what in counts if what.startswith(f"{_FILE} ")]
     phrases = [_shortened(name) for name in files[:_FILES_NAMED]]
     if more := len(files[_FILES_NAMED:]):
-        phrases.append(_counted(more, "more file"))
+        phrases.append(counted(more, "more file"))
     nouns = (*KINDS, _TITLE, _REMINDER, _WITHDRAWN)
-    phrases += [_counted(counts[noun], noun) for noun in nouns if noun in counts]
+    phrases += [counted(counts[noun], noun) for noun in nouns if noun in counts]
     phrases += [phrase for phrase in (_WARNING, _DUE, _LESSON, _SEARCH) if phrase in counts]
     where = ", in a subagent" if agent else ""
-    return f"Pathrule: {', '.join(phrases)} ({_counted(receipt.tokens, 'token')}{where})"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else FOLDERS.get(noun, f'{noun}s')}"
+    return f"Pathrule: {', '.join(phrases)} ({counted(receipt.tokens, 'token')}{where})"
 
 
 def _shortened(name: str) -> str:

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from pathrule_hooks import __version__
 from pathrule_hooks.index.reader import Index
 from pathrule_hooks.ledger.usage import KEPT_DAYS
+from pathrule_hooks.plurals import plural
 from pathrule_hooks.reports.advice import caveats
 from pathrule_hooks.reports.html.names import item_name, series_of
 from pathrule_hooks.reports.html.repo_map import RepoMap, map_repo
@@ -75,6 +76,7 @@ def render(report: Report) -> bytes:
         lstrip_blocks=True,
     )
     environment.filters["number"] = "{:,}".format
+    environment.filters["plural"] = plural
     script = ";\n".join([f"/*\n{_asset('vendor/d3.LICENSE')}*/", *map(_asset, _SCRIPTS)])
     # A session's summary has paths of this machine, so only its steps are passed on.
     data = {
