@@ -3,12 +3,12 @@ from itertools import groupby
 
 import click
 
-from pathrule_hooks.clients.event import EventName
 from pathrule_hooks.clients.registry import title_of
 from pathrule_hooks.commands.common import json_option, print_json, print_table
 from pathrule_hooks.commands.terminal import echo, echo_styled, echo_wrapped
 from pathrule_hooks.plurals import counted
-from pathrule_hooks.reports.history import HELD_BACK, LOADED, Event, Use
+from pathrule_hooks.reports.history import Event
+from pathrule_hooks.reports.history_words import loss_in_words, moment_of, use_in_words
 from pathrule_hooks.reports.sessions import (
     Summary,
     events_of,
@@ -19,29 +19,6 @@ from pathrule_hooks.reports.sessions import (
 from pathrule_hooks.selection.model import Form
 
 _SESSIONS_LISTED = 20
-_FORMS = {
-    Form.WHOLE: "added in full",
-    Form.PARTIAL: "added in part",
-    Form.TITLE: "added the title",
-    Form.POINTER: "said it applies",
-    Form.RECALL: "recalled",
-    Form.WITHDRAWN: "said it is gone",
-    LOADED: "client loaded",
-    HELD_BACK: "already there",
-}
-_MOMENTS: dict[str, str] = {
-    EventName.SESSION_START: "At the start",
-    EventName.SUBAGENT_START: "At the start",
-    EventName.PROMPT: "With a prompt",
-    EventName.BEFORE_TOOL: "Before a tool call",
-    EventName.BEFORE_COMPACT: "At a compaction",
-    EventName.STOP: "At the end of a turn",
-}
-_LOSSES = {
-    "forgotten": "the conversation was compacted or cleared",
-    "rewound": "the conversation was rewound",
-    "dropped": "the turn ended before the model saw it",
-}
 
 
 @click.command("session")
@@ -85,19 +62,14 @@ def command(identifier: str | None, listing: bool, as_json: bool) -> None:
 def _moment(event: Event) -> str:
     clock = time.strftime("%b %d %H:%M:%S", time.localtime(event.time))
     agent = f", in subagent {event.agent[-6:]}" if event.agent else ""
-    return f"{_MOMENTS.get(event.name, 'After a tool call')}{agent} ({clock})"
+    return f"{moment_of(event).heading}{agent} ({clock})"
 
 
 def _print_event(event: Event) -> None:
-    if event.loss:
-        cause = _LOSSES.get(event.loss, event.loss)
+    if cause := loss_in_words(event):
         echo_wrapped(f"Earlier text was lost, and can be sent again: {cause}.", indent=2)
     for use in sorted(event.uses, key=lambda use: use.form != Form.WHOLE):
-        echo(f"  {_what(use):15}  {use.tokens:6,}  {event.shown_name(use)}")
-
-
-def _what(use: Use) -> str:
-    return "loaded again" if use.repeated else _FORMS.get(use.form, use.form)
+        echo(f"  {use_in_words(use):15}  {use.tokens:6,}  {event.shown_name(use)}")
 
 
 def _print_totals(summary: Summary) -> None:

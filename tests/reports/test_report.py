@@ -83,9 +83,15 @@ def test_a_timeline_has_what_arrived_in_order(repo):
     file = write_report(repo)
     (steps,) = data_in(file)["sessions"]
     seen = arrivals(steps)
-    expected = [("AGENTS.md", "loaded by the client"), (REFUNDS, "sent"), ("SQL", "sent")]
+    expected = [
+        ("AGENTS.md", "client loaded"),
+        (REFUNDS, "added in full"),
+        ("SQL", "added in full"),
+    ]
     assert sorted(expected, key=seen.index) == expected
-    assert [step["loss"] for step in steps if step["loss"]] == ["Compacted or cleared"]
+    assert [step["loss"] for step in steps if step["loss"]] == [
+        "the conversation was compacted or cleared"
+    ]
     total = json.loads(repo.pathrule("session", "--json").stdout)["tokens"]
     assert f"added <b>{total:,} tokens</b>" in file.read_text()
 

@@ -5,35 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from pathrule_hooks.clients.event import EventName
 from pathrule_hooks.clients.registry import title_of
 from pathrule_hooks.knowledge.item import Item
 from pathrule_hooks.ledger.store import SessionStore
 from pathrule_hooks.reports.history import HELD_BACK, LOADED, Event, Use
+from pathrule_hooks.reports.history_words import loss_in_words, moment_of, use_in_words
 from pathrule_hooks.reports.html.names import item_name, series_of
 from pathrule_hooks.reports.sessions import Summary, events_of, recorded_sessions, summarize
-from pathrule_hooks.selection.model import Form
 from pathrule_hooks.workspace.roots import workspace_id
 
 SESSIONS_SHOWN = 12
-_OCCASIONS: dict[str, str] = {
-    EventName.SESSION_START: "Start",
-    EventName.BEFORE_COMPACT: "Compaction",
-    EventName.STOP: "Turn's end",
-    EventName.SUBAGENT_START: "Start",
-    EventName.PROMPT: "Prompt",
-}
-_FORMS: dict[str, str] = {
-    Form.WHOLE: "sent",
-    Form.PARTIAL: "sent in part",
-    Form.TITLE: "title only",
-    Form.RECALL: "reminder",
-    Form.POINTER: "mentioned",
-    Form.WITHDRAWN: "withdrawn",
-    LOADED: "loaded by the client",
-    HELD_BACK: "already there",
-}
-_LOSSES = {"forgotten": "Compacted or cleared", "rewound": "Rewound", "dropped": "Prompt dropped"}
 
 
 @dataclass(frozen=True)
@@ -86,12 +67,11 @@ def _events_in(root: str, store: SessionStore) -> list[Event]:
 
 def _step(events: list[Event], items: Mapping[str, Item]) -> Step:
     first = events[0]
-    loss = next((event.loss for event in events if event.loss), "")
     return Step(
         time=first.time,
-        occasion=_OCCASIONS.get(first.name, "Tool call"),
+        occasion=moment_of(first).label,
         is_subagent=bool(first.agent),
-        loss=_LOSSES.get(loss, loss),
+        loss=next(filter(None, map(loss_in_words, events)), ""),
         arrivals=[_arrival(use, items) for event in events for use in event.uses],
     )
 
@@ -105,5 +85,4 @@ def _arrival(use: Use, items: Mapping[str, Item]) -> Arrival:
         item = items.get(use.key)
         name = item_name(item) if item else "A personal or removed item"
         series = series_of(use.key)
-    form = _FORMS.get(use.form, use.form)
-    return Arrival(name, form, "" if use.form == HELD_BACK else series, use.tokens)
+    return Arrival(name, use_in_words(use), "" if use.form == HELD_BACK else series, use.tokens)
