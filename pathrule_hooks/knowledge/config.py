@@ -10,10 +10,11 @@ from typing import Any, Protocol
 
 from pathrule_hooks import folders
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.kinds import CONFIG, MEMORY, SKILL, kind_named
-from pathrule_hooks.knowledge.front_matter.values import clean_paths
+from pathrule_hooks.kinds import CONFIG, MEMORY, SKILL
+from pathrule_hooks.knowledge import config_values
+from pathrule_hooks.knowledge.config_values import BadValue, SectionEntry, boolean, number
 from pathrule_hooks.knowledge.problems import Problem, Unreadable, shown_path
-from pathrule_hooks.knowledge.text import one_line, read_text
+from pathrule_hooks.knowledge.text import read_text
 
 MIN_TOKENS = 200
 MAX_TOKENS = 10_000_000
@@ -31,21 +32,10 @@ _WORKSPACE_KEYS = (
 )
 _USER_KEYS = ("guard.protect_knowledge", "engine.enabled", "engine.idle_seconds")
 _KEYS = (*_SHARED_KEYS, *_WORKSPACE_KEYS, *_USER_KEYS)
-# Only a text's name starts a heading, since a folder may be called `C#`.
-_SECTION_ENTRY = re.compile(
-    r"(?is)(.*?\.(?:md|mdx|mdc|markdown|txt|[a-z]+rules(?:-code)?))\s*#+(.*)"
-)
-
-
-@dataclass(frozen=True)
-class SectionEntry:
-    """An entry of `notes` or `exclude` in the form `FILE#Heading`."""
-
-    file: str
-    heading: str
-
-    def __str__(self) -> str:
-        return f"{self.file}#{self.heading}"
+_LIST_KEYS = ("approval.require", "sources.notes", "sources.exclude", "sources.include")
+# A mistake in one of these can only make less be read.
+_WIDENING_KEYS = ("sources.instructions", "sources.docs", "sources.notes", "sources.include")
+_SOURCES_OFF = "Until then, no instruction files, docs or notes are read."
 
 
 @dataclass(frozen=True)
@@ -144,20 +134,36 @@ def _apply_file(config: Config, path: str) -> list[Unreadable]:
         return [error]
     except (ValueError, RecursionError) as error:
         return [_syntax_fault(error, is_users)]
-    faults: dict[str, Unreadable] = {}
+    faults = []
+    may_lack_exclusion = False
     base = os.path.dirname(path if is_users else os.path.dirname(path))
     for written, value in _flatten(table):
         key = written.lower().replace("-", "_")
-        try:
-            _check_key(key, is_users)
-            _apply(config, key, value, base)
-        except (PathruleError, ValueError) as error:
-            faults[key] = Unreadable(_line_of(written, text), str(error))
-    # Any other key that failed may have been an exclusion, without which too much would be read.
-    unknown = faults.keys() - {"sources.instructions", "sources.docs", "sources.notes"}
-    if not is_users and any(key.startswith("sources.") for key in unknown):
-        config.sources = InPlace(is_set=True)
-    return list(faults.values())
+        for bad in _try_setting(config, key, value, base, is_users):
+            message = bad.message
+            # It may have been an exclusion, without which too much would be read.
+            if not is_users and key.startswith("sources.") and key not in _WIDENING_KEYS:
+                may_lack_exclusion = True
+                message += f" {_SOURCES_OFF}"
+            faults.append(Unreadable(_line_of([*written.split("."), bad.entry], text), message))
+    if may_lack_exclusion:
+        # `import` goes by the exclusions even when nothing is read in place.
+        config.sources = InPlace(is_set=True, exclude=config.sources.exclude)
+    return faults
+
+
+def _try_setting(
+    config: Config, key: str, value: object, base: str, is_users: bool
+) -> list[BadValue]:
+    """Apply as much of a setting as can be read, and return what cannot."""
+    try:
+        _check_key(key, is_users)
+        if key in _LIST_KEYS:
+            return _apply_list(config, key, value)
+        _apply(config, key, value, base)
+    except (PathruleError, ValueError) as error:
+        return [BadValue(str(error))]
+    return []
 
 
 def _syntax_fault(error: Exception, is_users: bool) -> Unreadable:
@@ -180,10 +186,10 @@ def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
             yield prefix + key, value
 
 
-def _line_of(dotted_key: str, text: str) -> int:
-    """Return the likely line of a key, since tomllib keeps no positions."""
+def _line_of(parts: list[str], text: str) -> int:
+    """Return the likely line of a key or its entry, since tomllib keeps no positions."""
     position = 0
-    for part in dotted_key.split("."):
+    for part in parts:
         position = max(text.find(part, position), position)
     return text.count("\n", 0, position) + 1
 
@@ -206,103 +212,53 @@ def _apply(config: Config, key: str, value: object, base: str) -> None:  # noqa:
     """Set one key. A relative folder is from `base`."""
     match key:
         case "enabled":
-            config.enabled = _boolean(key, value) and config.enabled
+            config.enabled = boolean(key, value) and config.enabled
         case "capture.enabled":
-            config.capture = _boolean(key, value) and config.capture
+            config.capture = boolean(key, value) and config.capture
         case "display.receipts":
-            config.receipts = _boolean(key, value)
+            config.receipts = boolean(key, value)
         case "budget.prompt_tokens":
-            config.prompt_tokens = _number(key, value, MIN_TOKENS, MAX_TOKENS)
+            config.prompt_tokens = number(key, value, MIN_TOKENS, MAX_TOKENS)
             config.has_own_budget = True
         case "budget.tool_tokens":
-            config.tool_tokens = _number(key, value, MIN_TOKENS, MAX_TOKENS)
+            config.tool_tokens = number(key, value, MIN_TOKENS, MAX_TOKENS)
             config.has_own_budget = True
         case "budget.rule_tokens":
-            config.rule_tokens = _number(key, value, MIN_TOKENS, MAX_TOKENS)
+            config.rule_tokens = number(key, value, MIN_TOKENS, MAX_TOKENS)
         case "sources.instructions":
-            config.sources = replace(config.sources, instructions=_boolean(key, value), is_set=True)
+            config.sources = replace(config.sources, instructions=boolean(key, value), is_set=True)
         case "sources.docs":
-            config.sources = replace(config.sources, docs=_boolean(key, value), is_set=True)
-        case "sources.notes":
-            paths, parts = _paths_and_sections(key, value)
-            config.sources = replace(config.sources, notes=paths, noted_sections=parts, is_set=True)
-        case "sources.exclude":
-            paths, parts = _paths_and_sections(key, value)
-            config.sources = replace(
-                config.sources, exclude=paths, excluded_sections=parts, is_set=True
-            )
-        case "sources.include":
-            config.sources = replace(config.sources, include=_paths(key, value), is_set=True)
+            config.sources = replace(config.sources, docs=boolean(key, value), is_set=True)
         case "semantic.enabled":
-            is_on = _boolean(key, value) and config.semantic.enabled
+            is_on = boolean(key, value) and config.semantic.enabled
             config.semantic = replace(config.semantic, enabled=is_on)
         case "semantic.model":
-            config.semantic = replace(config.semantic, model=_folder(key, value, base))
-        case "approval.require":
-            config.require_approval |= _kinds(key, value)
+            config.semantic = replace(config.semantic, model=config_values.folder(key, value, base))
         case "guard.protect_knowledge":
-            config.protect_knowledge = _boolean(key, value)
+            config.protect_knowledge = boolean(key, value)
         case "engine.enabled":
-            config.engine_enabled = _boolean(key, value)
+            config.engine_enabled = boolean(key, value)
         case "engine.idle_seconds":
-            config.engine_idle_seconds = _number(key, value, 1, _MAX_IDLE_SECONDS)
+            config.engine_idle_seconds = number(key, value, 1, _MAX_IDLE_SECONDS)
 
 
-def _boolean(key: str, value: object) -> bool:
-    word = value.lower() if isinstance(value, str) else value
-    if word is True or word == "true":
-        return True
-    if word is False or word == "false":
-        return False
-    raise _bad_value(key, value, "Use true or false.")
-
-
-def _number(key: str, value: object, least: int, most: int) -> int:
-    if type(value) is not int or not least <= value <= most:
-        raise _bad_value(key, value, f"Use a whole number from {least} to {most:,}.")
-    return value
-
-
-def _paths(key: str, value: object) -> tuple[str, ...]:
-    entries: list[Any] = value if isinstance(value, list) else [value]
-    if not all(isinstance(entry, str) for entry in entries):
-        raise _bad_value(key, value, 'List paths: ["docs/decisions"].')
-    return clean_paths(entries)
-
-
-def _paths_and_sections(
-    key: str, value: object
-) -> tuple[tuple[str, ...], tuple[SectionEntry, ...]]:
-    paths: list[object] = []
-    sections: list[SectionEntry] = []
-    for entry in value if isinstance(value, list) else [value]:
-        found = _SECTION_ENTRY.fullmatch(entry) if isinstance(entry, str) else None
-        if found is None:
-            paths.append(entry)
-        elif not found[2].strip() or found[1].lstrip().startswith("!"):
-            raise _bad_value(key, entry, 'Name a section as in "AGENTS.md#API reference".')
-        else:
-            sections += [SectionEntry(file, one_line(found[2])) for file in _paths(key, found[1])]
-    return _paths(key, paths), tuple(sections)
-
-
-def _folder(key: str, value: object, base: str) -> str:
-    if not isinstance(value, str) or "\0" in value:
-        raise _bad_value(key, value, 'Name a folder: "~/models/all-MiniLM-L6-v2".')
-    return value and os.path.normpath(os.path.join(base, os.path.expanduser(value)))
-
-
-def _kinds(key: str, value: object) -> set[str]:
-    words = value if isinstance(value, list) else str(value).split(",")
-    kinds = {kind_named(str(word)) for word in words}
-    if None in kinds:
-        raise _bad_value(key, value, 'List kinds: ["memory", "skill"].')
-    return {kind for kind in kinds if kind}
-
-
-def _bad_value(key: str, value: object, fix: str) -> PathruleError:
-    try:
-        shown = repr(value)[:60]
-    except ValueError:
-        shown = "a huge number"
-    return PathruleError(f"`{key}` is {shown}", fix)
+def _apply_list(config: Config, key: str, value: object) -> list[BadValue]:
+    """Set a key to the good entries of its list, and return the bad ones."""
+    if key == "approval.require":
+        kinds = config_values.kinds(key, value)
+        config.require_approval |= set(kinds.good)
+        return kinds.bad
+    if key == "sources.include":
+        included = config_values.paths(key, value)
+        config.sources = replace(config.sources, include=included.good, is_set=True)
+        return included.bad
+    entries = config_values.paths_and_sections(key, value)
+    paths = tuple(entry for entry in entries.good if isinstance(entry, str))
+    parts = tuple(entry for entry in entries.good if isinstance(entry, SectionEntry))
+    if key == "sources.notes":
+        config.sources = replace(config.sources, notes=paths, noted_sections=parts, is_set=True)
+    else:
+        config.sources = replace(
+            config.sources, exclude=paths, excluded_sections=parts, is_set=True
+        )
+    return entries.bad

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathrule_hooks.formats import instruction
 from pathrule_hooks.formats.in_place.parts import names_file
 from pathrule_hooks.kinds import CONFIG, KNOWLEDGE_DIR
-from pathrule_hooks.knowledge.config import InPlace, SectionEntry
+from pathrule_hooks.knowledge.config import InPlace
+from pathrule_hooks.knowledge.config_values import SectionEntry
 from pathrule_hooks.knowledge.headings import Sections, as_title
 from pathrule_hooks.knowledge.markdown import without_comments
 from pathrule_hooks.knowledge.problems import Problem, Unreadable

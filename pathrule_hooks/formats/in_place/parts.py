@@ -9,7 +9,8 @@ from pathrule_hooks.formats.in_place.facts import NOWHERE
 from pathrule_hooks.formats.in_place.item_reader import read_whole
 from pathrule_hooks.formats.instruction_files import real_place
 from pathrule_hooks.kinds import MEMORY, RULE
-from pathrule_hooks.knowledge.config import InPlace, SectionEntry
+from pathrule_hooks.knowledge.config import InPlace
+from pathrule_hooks.knowledge.config_values import SectionEntry
 from pathrule_hooks.knowledge.headings import Heading, Sections
 from pathrule_hooks.knowledge.scope import Scope, expand_braces, fold, segments_of
 
