@@ -10,7 +10,7 @@ import click
 
 from pathrule_hooks import json_text
 from pathrule_hooks.clients.registry import all_clients
-from pathrule_hooks.commands.terminal import echo, echo_styled, progress_bar
+from pathrule_hooks.commands.terminal import echo, echo_verbatim, progress_bar
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.cache import IndexCache
 from pathrule_hooks.index.reader import Index
@@ -82,7 +82,7 @@ def print_json(value: object) -> None:
 
 def print_problems(problems: Iterable[Problem], *, err: bool = True) -> None:
     for problem in problems:
-        echo(f"{'error' if problem.is_error else 'warning'}: {problem}", err=err)
+        echo(f"{'error' if problem.is_error else 'warning'}: {problem}", err=err, hanging=2)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -93,6 +93,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     has_width = sys.stdout.isatty() or "COLUMNS" in os.environ
     cells = [[one_line(visible(str(cell))) for cell in row] for row in (headings, *rows)]
     heading, *body = lay_out(cells, shutil.get_terminal_size().columns if has_width else None)
-    echo_styled("\n".join(heading), bold=True)
+    echo_verbatim("\n".join(heading), bold=True)
     for lines in body:
-        echo("\n".join(lines))
+        echo_verbatim("\n".join(lines))

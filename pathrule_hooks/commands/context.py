@@ -3,7 +3,7 @@ import os
 import click
 
 from pathrule_hooks.commands.common import json_option, path_option, print_json, use_index
-from pathrule_hooks.commands.terminal import echo
+from pathrule_hooks.commands.terminal import echo_verbatim
 from pathrule_hooks.reports.answers import find_contexts, render_contexts
 from pathrule_hooks.reports.locations import Location, Locator
 from pathrule_hooks.selection.model import Part
@@ -25,7 +25,7 @@ def command(words: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> No
     if as_json:
         print_json([_as_json(part, c.location) for c in contexts for part in c.selection.parts])
     else:
-        echo(render_contexts(contexts))
+        echo_verbatim(render_contexts(contexts))
 
 
 def _as_json(part: Part, location: Location) -> dict[str, str]:

@@ -5,9 +5,10 @@ import sys
 import click
 
 from pathrule_hooks.commands.common import json_option, print_json
-from pathrule_hooks.commands.terminal import echo_styled
+from pathrule_hooks.commands.terminal import echo, echo_labelled
 from pathrule_hooks.install.diagnosis import Level, diagnose
 
+_MARGIN = 6
 _COLOURS = {Level.OK: "green", Level.NOTE: "yellow", Level.FAULT: "red"}
 
 
@@ -20,9 +21,9 @@ def command(as_json: bool) -> None:
         print_json(findings)
     else:
         for finding in findings:
-            echo_styled(f"{finding.level:5}", fg=_COLOURS[finding.level], nl=False)
-            click.echo(f" {finding.message}")
+            label = finding.level.ljust(_MARGIN)
+            echo_labelled(label, finding.message, _MARGIN, fg=_COLOURS[finding.level])
             if finding.fix:
-                click.echo(f"      {finding.fix}")
+                echo(" " * _MARGIN + finding.fix)
     if any(finding.level == Level.FAULT for finding in findings):
         sys.exit(1)

@@ -44,11 +44,11 @@ def status(as_json: bool) -> None:
         facts = {"running": is_running, "pid": found.pid, "state": found.state}
         print_json(facts | {"enabled": is_enabled, "idle_seconds": config.engine_idle_seconds})
     elif is_enabled or is_running:
-        click.echo(_DESCRIPTIONS[found.state] + (f" (pid {found.pid})." if found.pid else "."))
+        echo(_DESCRIPTIONS[found.state] + (f" (pid {found.pid})." if found.pid else "."))
     else:
-        click.echo("The engine is turned off in your config.toml.")
+        echo("The engine is turned off in your config.toml.")
     for problem in config.problems:
-        click.echo(problem, err=True)
+        echo(problem, err=True)
 
 
 @command.command()
@@ -59,7 +59,7 @@ def stop() -> None:
         raise PathruleError(
             "the engine did not end", "Run this in your own terminal, outside any sandbox."
         )
-    click.echo("The engine has stopped." if was_running else "The engine was not running.")
+    echo("The engine has stopped." if was_running else "The engine was not running.")
 
 
 @command.command()

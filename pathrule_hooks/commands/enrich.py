@@ -5,7 +5,7 @@ import click
 from pathrule_hooks.authoring import enrichment
 from pathrule_hooks.clients import headless
 from pathrule_hooks.commands.common import client_option
-from pathrule_hooks.commands.terminal import echo
+from pathrule_hooks.commands.terminal import echo, echo_verbatim
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.install.programs import first_on_path, not_on_path, setups_named
 from pathrule_hooks.install.registration import installable
@@ -59,7 +59,7 @@ def _add_triggers(root: str, item: Item, answer: str, dry_run: bool) -> bool:
     """Give an item its triggers from the answer, and return whether they could be used."""
     try:
         triggers = enrichment.json_in_answer(answer).get(item.key)
-        echo(enrichment.add_triggers(root, item, triggers, dry_run=dry_run))
+        echo_verbatim(enrichment.add_triggers(root, item, triggers, dry_run=dry_run))
     except PathruleError as error:
         echo(f"Rejected for {item.key}: {error}", err=True)
         return False

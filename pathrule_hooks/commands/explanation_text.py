@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from pathrule_hooks.commands.terminal import echo, echo_styled, echo_wrapped
+from pathrule_hooks.commands.terminal import echo, echo_styled, echo_verbatim, echo_wrapped
 from pathrule_hooks.kinds import FOLDERS
 from pathrule_hooks.plurals import counted
 from pathrule_hooks.reports.client_explanation import Step
@@ -82,7 +82,8 @@ def _print_reason(reason: Reason) -> None:
 def _print_constraint(one: ListedConstraint) -> None:
     effect = "denies the call" if one.strict else "only warns"
     moment = f", before {one.before}" if one.before else ""
-    echo(f"  {one.item} ({effect}{moment})\n      {one.type}: {one.pattern}")
+    echo(f"  {one.item} ({effect}{moment})", hanging=2)
+    echo_verbatim(f"      {one.type}: {one.pattern}")
 
 
 def _print_budget(explanation: Explanation) -> None:

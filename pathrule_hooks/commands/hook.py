@@ -4,6 +4,7 @@ import click
 
 from pathrule_hooks.clients.event import EVENTS, HookSlot
 from pathrule_hooks.clients.registry import MODULES
+from pathrule_hooks.commands.terminal import echo
 from pathrule_hooks.hook.launch import read_payload, respond
 from pathrule_hooks.hook.request import NO_RECEIPT
 
@@ -36,4 +37,4 @@ def command(client: str | None, event: str | None, output_bytes: int, dry_run: b
     if client:
         arguments += ["--client", client]
     if silence := respond(read_payload(), event or "", arguments).silence:
-        click.echo(f"pathrule: nothing to deliver: {silence}", err=True)
+        echo(f"pathrule: nothing to deliver: {silence}", err=True)

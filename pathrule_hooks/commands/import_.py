@@ -18,8 +18,8 @@ from pathrule_hooks.plurals import counted
 from pathrule_hooks.workspace.roots import require_own_knowledge, require_root
 
 _WARNING = """
---adopt replaces these files. Teammates without Pathrule will lose their rules and get only a
-list of titles, unless you keep running `pathrule compile --full`. To undo it:
+--adopt replaces these files. Teammates without Pathrule will lose their rules and \
+get only a list of titles, unless you keep running `pathrule compile --full`. To undo it:
   pathrule compile --clean && git checkout HEAD -- {paths} && pathrule import
 """
 
@@ -49,9 +49,9 @@ def command(dry_run: bool, adopt: bool, keep: str | None) -> None:
         importer = Importer(root, dry_run=dry_run, keep=keep)
         outcomes = importer.run()
         for path, entry in importer.gone.items():
-            echo(f"gone      {path}: its items stay in {', '.join(entry['files'])}")
+            echo(f"gone      {path}: its items stay in {', '.join(entry['files'])}", hanging=10)
         for outcome in outcomes:
-            echo(f"{outcome.state:9} {outcome.source.path}{_detail(outcome)}")
+            echo(f"{outcome.state:9} {outcome.source.path}{_detail(outcome)}", hanging=10)
         imported = [
             outcome
             for outcome in outcomes
@@ -88,10 +88,10 @@ def _adopt(root: str, imported: list[ImportOutcome], dry_run: bool) -> None:
     for adoption in adoptions:
         path = adoption.source.path
         if adoption.obstacle:
-            echo(f"kept      {path}: {adoption.obstacle}")
+            echo(f"kept      {path}: {adoption.obstacle}", hanging=10)
             continue
         echo(f"adopted   {path}")
         for pointer in adoption.pointers:
-            echo(f"adopted   {pointer.path}: it only led to {path}")
+            echo(f"adopted   {pointer.path}: it only led to {path}", hanging=10)
     if possible and not dry_run and (compiled := steps.run_adoptions(root, possible)):
         print_compiled(compiled)

@@ -7,7 +7,7 @@ import click
 from pathrule_hooks.clients import headless
 from pathrule_hooks.clients.settings import Setup
 from pathrule_hooks.commands.common import client_option
-from pathrule_hooks.commands.terminal import echo, progress_bar
+from pathrule_hooks.commands.terminal import echo, echo_verbatim, progress_bar
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.install.programs import first_on_path, not_on_path, setups_named
 from pathrule_hooks.install.registration import installable
@@ -71,7 +71,8 @@ def _print_requests(learner: Learner) -> None:
     batches = learner.batches()
     for number, batch in enumerate(batches, 1):
         note = ", which would also list the earlier ones' drafts as `known`" if number > 1 else ""
-        echo(f"\nRequest {number} of {len(batches)}{note}:\n\n{learner.request_for(batch)}")
+        echo(f"\nRequest {number} of {len(batches)}{note}:\n")
+        echo_verbatim(learner.request_for(batch))
     echo("Nothing was sent or written.")
 
 
@@ -119,7 +120,7 @@ def _print_files(heading: str, files: Sequence[Path]) -> None:
     if files:
         echo(heading.format(counted(len(files), "transcript")))
     for file in files[:_FILES_SHOWN]:
-        echo(f"  {file}")
+        echo_verbatim(f"  {file}")
     if len(files) > _FILES_SHOWN:
         echo("  …")
 

@@ -7,7 +7,7 @@ from pathrule_hooks.commands.common import (
     print_problems,
     print_table,
 )
-from pathrule_hooks.commands.terminal import echo
+from pathrule_hooks.commands.terminal import echo, echo_verbatim
 from pathrule_hooks.convert.compiler import out_of_date
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.libraries import operations
@@ -124,6 +124,6 @@ def _print_changes(differences: list[Difference], outcome: LibraryOutcome) -> No
             heading += " (strict)"
         if difference.replaced_by:
             heading += f" (replaced here by {difference.replaced_by})"
-        echo("\n      ".join([heading, *difference.lines]))
+        echo_verbatim("\n      ".join([heading, *difference.lines]))
     for warning in outcome.warnings:
         echo(f"warning: {warning}", err=True)

@@ -1,12 +1,14 @@
 """The `pathrule` command. A verb's module is imported only when that verb runs."""
 
 import importlib
+import io
 import os
+import sys
 
 import click
 
 from pathrule_hooks import __version__
-from pathrule_hooks.commands.terminal import escape_control_characters
+from pathrule_hooks.commands.terminal import echo, escape_control_characters
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.visible import visible
 
@@ -85,4 +87,14 @@ def _pathrule() -> None:
 
 def main() -> None:
     escape_control_characters()
-    _pathrule(prog_name="pathrule")
+    # Left to itself, click would print an error as one long line.
+    try:
+        sys.exit(_pathrule(prog_name="pathrule", standalone_mode=False))
+    except click.ClickException as error:
+        shown = io.StringIO()
+        error.show(shown)
+        echo(shown.getvalue().removesuffix("\n"), err=True)
+        sys.exit(error.exit_code)
+    except click.Abort:
+        echo("Aborted!", err=True)
+        sys.exit(1)

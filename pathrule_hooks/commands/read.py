@@ -4,7 +4,7 @@ import click
 
 from pathrule_hooks.commands.common import use_index
 from pathrule_hooks.commands.completion import approved_names
-from pathrule_hooks.commands.terminal import echo
+from pathrule_hooks.commands.terminal import echo_verbatim
 from pathrule_hooks.reports.answers import read_item
 from pathrule_hooks.reports.locations import Locator
 
@@ -19,4 +19,4 @@ def command(name: str) -> None:
     locations, name = Locator(os.getcwd()).locate_item("", name)
     item = read_item(locations, name, use_index, with_personal=True)
     item.record_use()
-    echo(item.text)
+    echo_verbatim(item.text)

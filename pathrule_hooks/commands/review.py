@@ -1,12 +1,10 @@
-import textwrap
-
 import click
 
 from pathrule_hooks.authoring.approval import Reason, Waiting, unreadable_proposals
 from pathrule_hooks.authoring.review import ProposalEdit, Review, evidence_of
 from pathrule_hooks.authoring.writer import path_warnings
 from pathrule_hooks.commands.keys import KeyPrompt
-from pathrule_hooks.commands.terminal import echo, echo_styled
+from pathrule_hooks.commands.terminal import echo, echo_styled, echo_verbatim, echo_wrapped
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.knowledge.problems import shown_path
 from pathrule_hooks.knowledge.text import one_line
@@ -59,7 +57,7 @@ def _print_proposal(review: Review, waiting: Waiting, preview: str) -> None:
     """Print a proposal's text or diff, its evidence, and the approved item most like it."""
     colours = {"+": "green", "-": "red"} if waiting.reason == Reason.CHANGE else {}
     for line in preview.removesuffix("\n").split("\n"):
-        echo_styled(line, fg=colours.get(line[:1]))
+        echo_verbatim(line, fg=colours.get(line[:1]))
     for warning in path_warnings(waiting.root, waiting.item):
         echo_styled(f"\n{warning}", fg="red")
     if evidence := evidence_of(waiting):
@@ -79,7 +77,7 @@ def _print_quote(speaker: str, text: str, length: int) -> None:
     """Print the first `length` characters of a text, if it has any, wrapped and indented."""
     if line := one_line(text):
         quote = line if len(line) <= length else f"{line[:length]}…"
-        echo(textwrap.indent(textwrap.fill(speaker + quote, 76), "    "))
+        echo_wrapped(speaker + quote, indent=4)
 
 
 def _edit(waiting: Waiting) -> Waiting:

@@ -1,7 +1,7 @@
 import click
 
 from pathrule_hooks.commands.common import json_option, print_json, use_index
-from pathrule_hooks.commands.terminal import echo, echo_styled
+from pathrule_hooks.commands.terminal import echo, echo_labelled
 from pathrule_hooks.reports.search import search
 from pathrule_hooks.workspace.roots import require_root
 
@@ -25,8 +25,8 @@ def command(words: tuple[str, ...], limit: int, as_json: bool) -> None:
         return
     for hit in hits:
         place = f"{hit.file}:{hit.line}" if hit.line else hit.file
-        echo_styled(hit.item, bold=True, nl=False)
-        echo(f"  {hit.title}\n  {place}: {hit.text}")
+        echo_labelled(hit.item, f"  {hit.title}", hanging=4, bold=True)
+        echo(f"  {place}: {hit.text}", hanging=2)
     if more:
         echo(f"And {more:,} more: raise --limit.")
     if not hits:

@@ -19,6 +19,7 @@ from pathrule_hooks.reports.sessions import (
 from pathrule_hooks.selection.model import Form
 
 _SESSIONS_LISTED = 20
+_NAME_COLUMN = 25
 
 
 @click.command("session")
@@ -69,7 +70,10 @@ def _print_event(event: Event) -> None:
     if cause := loss_in_words(event):
         echo_wrapped(f"Earlier text was lost, and can be sent again: {cause}.", indent=2)
     for use in sorted(event.uses, key=lambda use: use.form != Form.WHOLE):
-        echo(f"  {use_in_words(use):15}  {use.tokens:6,}  {event.shown_name(use)}")
+        echo(
+            f"  {use_in_words(use):15}  {use.tokens:6,}  {event.shown_name(use)}",
+            hanging=_NAME_COLUMN,
+        )
 
 
 def _print_totals(summary: Summary) -> None:

@@ -11,7 +11,13 @@ from pathrule_hooks.authoring.approval import waiting_in
 from pathrule_hooks.clients.registry import title_of
 from pathrule_hooks.commands.common import json_option, print_json, use_index
 from pathrule_hooks.commands.phrases import counts_in_words, missed_in_words, sources_in_words
-from pathrule_hooks.commands.terminal import WIDTH, echo, echo_styled, wrap
+from pathrule_hooks.commands.terminal import (
+    WIDTH,
+    echo_labelled,
+    echo_verbatim,
+    folded,
+    line_width,
+)
 from pathrule_hooks.hook.handler import is_disabled
 from pathrule_hooks.install.client_states import ClientState, State, state_of
 from pathrule_hooks.install.registration import client_titles, found_clients
@@ -80,9 +86,8 @@ def _why_off(workspace: WorkspaceStatus | None) -> str:
 
 def _print_row(label: str, *paragraphs: str) -> None:
     """Print a label in the margin, and paragraphs beside it."""
-    echo_styled(label.ljust(_LABEL_WIDTH), bold=True, nl=False)
-    lines = [line for text in paragraphs for line in wrap(text, WIDTH - _LABEL_WIDTH)]
-    echo(f"\n{' ' * _LABEL_WIDTH}".join(lines))
+    text = f"\n{' ' * _LABEL_WIDTH}".join(folded(each, _LABEL_WIDTH) for each in paragraphs)
+    echo_labelled(label.ljust(_LABEL_WIDTH), text, _LABEL_WIDTH if label else 0, bold=True)
 
 
 def _client_lines(states: list[ClientState]) -> list[str]:
@@ -139,7 +144,7 @@ def _print_always_on(workspace: WorkspaceStatus) -> None:
     for piece in workspace.heaviest:
         size, remedy = f"{piece.tokens:6,} tokens", _remedy(piece)
         line = f"{size} {remedy}"
-        echo(line if len(line) <= WIDTH else f"{size}\n  {remedy}")
+        echo_verbatim(line if len(line) <= (line_width() or WIDTH) else f"{size}\n  {remedy}")
     for file, item in {p.file: p.item for p in workspace.heaviest if p.file}.items():
         if titles := [gap.title for gap in workspace.missed if item in gap.loads_at_start]:
             note = f"That saves nothing where the client loads {file} itself ({', '.join(titles)})."

@@ -2,9 +2,8 @@
 
 import io
 import os
-import re
+import shutil
 import sys
-import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TextIO, TypeVar
 
@@ -15,7 +14,6 @@ from pathrule_hooks.visible import visible
 Step = TypeVar("Step")
 
 WIDTH = 80
-_QUOTED = re.compile(r"`[^`]{1,40}`")
 
 
 class _EscapingStream(io.TextIOWrapper):
@@ -40,36 +38,62 @@ def escape_control_characters() -> None:
         sys.stderr = _EscapingStream(sys.stderr)
 
 
-def echo(message: object, *, err: bool = False) -> None:
-    """Print a line, with its escapes spelled out. `click.echo` would drop some without a trace."""
-    click.echo(visible(str(message)), err=err)
+def line_width(*, err: bool = False) -> int | None:
+    """Return the terminal's width, or None if the stream goes to a pipe or a file."""
+    is_terminal = (sys.stderr if err else sys.stdout).isatty()
+    return shutil.get_terminal_size().columns if is_terminal else None
 
 
-def wrap(text: str, width: int = WIDTH, hanging: int = 0) -> list[str]:
-    """Return a paragraph's lines, without splitting a word, a path or a `quoted command`."""
-    # textwrap does not break at a no-break space.
-    joined = _QUOTED.sub(lambda found: found[0].replace(" ", "\xa0"), visible(text))
-    lines = textwrap.wrap(
-        joined,
-        width,
-        subsequent_indent=" " * hanging,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return [line.replace("\xa0", " ") for line in lines]
+def echo(message: object, *, err: bool = False, hanging: int = 0) -> None:
+    """Print prose, wrapped to the terminal. In a pipe, its lines stay as they are."""
+    click.echo(_fitted(str(message), line_width(err=err), hanging), err=err)
 
 
 def echo_wrapped(text: str, indent: int = 0, hanging: int = 0) -> None:
-    """Print a paragraph within `WIDTH` columns. Lines after its first go `hanging` further in."""
-    for line in wrap(text, WIDTH - indent, hanging):
-        echo(" " * indent + line)
+    """Print a paragraph that only people read, which in a pipe is wrapped to `WIDTH`."""
+    echo(" " * indent + folded(text, indent, hanging), hanging=hanging)
 
 
-def echo_styled(text: str, *, fg: str | None = None, bold: bool = False, nl: bool = True) -> None:
-    """Print in colour. `click.secho` cannot, since our streams spell out its colour codes."""
+def folded(text: str, indent: int, hanging: int = 0) -> str:
+    """Return a paragraph that starts at column `indent`, wrapped to `WIDTH` if this is a pipe."""
+    if line_width():
+        return text
+    return _fitted(text, WIDTH - indent, hanging).replace("\n", "\n" + " " * indent)
+
+
+def echo_styled(text: str, *, fg: str | None = None, bold: bool = False) -> None:
+    """Print prose in colour."""
+    echo_verbatim(_fitted(text, line_width()), fg=fg, bold=bold)
+
+
+def echo_labelled(
+    label: str, text: str, hanging: int, *, fg: str | None = None, bold: bool = False
+) -> None:
+    """Print a label in colour, and prose that goes on from it."""
+    first, newline, rest = (label + text).partition("\n")
+    shown = _fitted(first, line_width(), hanging) + newline + _fitted(rest, line_width())
+    end = len(visible(label).rstrip())
+    echo_verbatim(shown[:end], fg=fg, bold=bold, nl=False)
+    echo_verbatim(shown[end:])
+
+
+def echo_verbatim(text: str, *, fg: str | None = None, bold: bool = False, nl: bool = True) -> None:
+    """Print text whose line breaks matter, such as an item, a diff or a table."""
+    # `click.secho` cannot colour it, since our streams spell out its colour codes.
     wants_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    styled = click.style(visible(text), fg=fg, bold=bold or None)
-    click.echo(styled, _raw(sys.stdout), nl=nl, color=wants_colour)
+    shown = click.style(visible(text), fg=fg, bold=bold or None) if fg or bold else visible(text)
+    click.echo(shown, _raw(sys.stdout), nl=nl, color=wants_colour)
+
+
+def _fitted(text: str, width: int | None, hanging: int = 0) -> str:
+    """Return a text within a width, with its escapes spelled out, since click drops some."""
+    shown = visible(text)
+    if width is None:
+        return shown
+    # It imports rich, which `pathrule hook` should not pay for.
+    from pathrule_hooks.commands.wrapping import wrap
+
+    return "\n".join(part for line in shown.split("\n") for part in wrap(line, width, hanging))
 
 
 def progress_bar(steps: Sequence[Step], description: str) -> Iterable[Step]:

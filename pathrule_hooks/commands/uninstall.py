@@ -5,6 +5,7 @@ import click
 from pathrule_hooks import folders
 from pathrule_hooks.clients.registry import client_named
 from pathrule_hooks.commands.common import client_option
+from pathrule_hooks.commands.terminal import echo
 from pathrule_hooks.install import project, registration
 
 
@@ -22,11 +23,11 @@ def command(names: list[str], is_project: bool) -> None:
     Your rules and memories stay.
     """
     if is_project:
-        click.echo("\n".join(project.uninstall(names)) or "There were no project hooks.")
+        echo("\n".join(project.uninstall(names)) or "There were no project hooks.")
         return
     clients = [client_named(name) for name in names or registration.installable()]
     report = registration.uninstall(clients)
-    click.echo("\n".join(report) or "No agent was set up, so there is nothing to remove.")
+    echo("\n".join(report) or "No agent was set up, so there is nothing to remove.")
     if report and not names:
         own = folders.current()
-        click.echo(f"Caches and session records remain in {own.cache} and {own.state}.")
+        echo(f"Caches and session records remain in {own.cache} and {own.state}.")

@@ -105,6 +105,11 @@ class _Matcher:
         word = max(re.finditer(r"\S+", line), key=lambda found: self.count_matches(found[0]))
         start = max(min(word.start() - _WIDTH_BEFORE_MATCH, len(line) - _EXCERPT_WIDTH), 0)
         end = start + _EXCERPT_WIDTH
+        # Cut between words where that keeps the match.
+        if start and (space := line.find(" ", start - 1, word.start())) >= 0:
+            start = space + 1
+        if end < len(line) and (space := line.rfind(" ", word.end(), end + 1)) > 0:
+            end = space
         return f"{'…' if start else ''}{line[start:end]}{'…' if end < len(line) else ''}"
 
     def _stems_of(self, text: str) -> set[str]:

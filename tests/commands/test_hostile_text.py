@@ -1,15 +1,11 @@
 """A person sees all of a text, and no text drives their terminal."""
 
-import contextlib
 import json
-import os
-import pty
-import subprocess
 
 import pytest
 
 from pathrule_hooks.visible import visible, visible_json
-from tests.sandbox import PROGRAMS
+from tests.terminal import on_a_terminal
 
 HOSTILE = "a\x1b]0;hi\x07b\x1b[8mc\x9bd\u202ee\U000e0041f"
 SHOWN = "a<U+001B>]0;hi<U+0007>b<U+001B>[8mc<U+009B>d<U+202E>e<U+E0041>f"
@@ -19,22 +15,6 @@ def is_raw(text):
     return any(
         part in text for part in ("\x1b]", "\x07", "\x1b[8m", "\x9b", "\u202e", "\U000e0041")
     )
-
-
-def on_a_terminal(repo, *arguments, stdin=""):
-    ours, theirs = pty.openpty()
-    streams = {"stdin": subprocess.PIPE, "stdout": theirs, "stderr": theirs}
-    command, env = [PROGRAMS / "pathrule", *arguments], repo.sandbox.env | {"COLUMNS": "400"}
-    with subprocess.Popen(command, cwd=repo.root, env=env, **streams) as process:
-        os.close(theirs)
-        process.stdin.write(stdin.encode())
-        process.stdin.close()
-        shown = b""
-        with contextlib.suppress(OSError):
-            while data := os.read(ours, 65536):
-                shown += data
-    os.close(ours)
-    return shown.decode()
 
 
 @pytest.fixture

@@ -46,11 +46,9 @@ def test_the_other_inclusions_hold(shop, bad):
     assert names(shop) == {"AGENTS.md", "made/AGENTS.md"} and len(errors(shop)) == 1
 
 
-def test_the_other_kinds_still_wait_for_approval(shop):
-    shop.configure('[approval]\nrequire = ["memroy", "finding"]')
-    assert "Proposed" in shop.mcp(
-        "pathrule_write", kind="finding", title="T", body="B", files=["AGENTS.md"]
-    )
+def test_a_misspelt_kind_is_named_and_approval_is_still_required(shop):
+    shop.configure('[approval]\nrequire = ["memroy", "skill"]')
+    assert "Proposed" in shop.mcp("pathrule_write", kind="skill", title="T", body="B")
     ((_, message),) = errors(shop)
     assert "'memroy' is not a kind" in message
 
