@@ -5,9 +5,10 @@ from dataclasses import replace
 import click
 
 from pathrule_hooks.authoring import drafts, writer
+from pathrule_hooks.commands.common import KindChoice
 from pathrule_hooks.commands.terminal import echo
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.kinds import KINDS, PERSONAL_KINDS
+from pathrule_hooks.kinds import PERSONAL_KINDS
 from pathrule_hooks.knowledge.constraint_types import TYPES, Before
 from pathrule_hooks.knowledge.constraints import Constraint
 from pathrule_hooks.knowledge.cues import Cue, Watched
@@ -28,7 +29,7 @@ def _constraint_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command("add")
-@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), metavar="KIND")
+@click.argument("kind", type=KindChoice(), metavar="KIND")
 @click.argument("title")
 @click.option(
     "--body",

@@ -14,6 +14,7 @@ from pathrule_hooks.commands.terminal import echo, echo_verbatim, progress_bar
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.index.cache import IndexCache
 from pathrule_hooks.index.reader import Index
+from pathrule_hooks.kinds import KINDS, kind_named
 from pathrule_hooks.knowledge.problems import Problem
 from pathrule_hooks.knowledge.sources.source import KnowledgeFile
 from pathrule_hooks.knowledge.text import one_line
@@ -32,6 +33,16 @@ path_option = click.option(
 )
 
 _FILES_WORTH_A_BAR = 300
+
+
+class KindChoice(click.Choice[str]):
+    """A kind of item, in any case, and in the plural too."""
+
+    def __init__(self) -> None:
+        super().__init__(KINDS, case_sensitive=False)
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return super().convert(kind_named(value) or value, param, ctx)
 
 
 def client_option(clients: Collection[str], help_text: str) -> Callable[[Command], Command]:

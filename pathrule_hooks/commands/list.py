@@ -1,7 +1,7 @@
 import click
 
 from pathrule_hooks.authoring.approval import Reason
-from pathrule_hooks.commands.common import json_option, print_json, print_table
+from pathrule_hooks.commands.common import KindChoice, json_option, print_json, print_table
 from pathrule_hooks.commands.terminal import echo
 from pathrule_hooks.kinds import KINDS, PERSONAL_KINDS
 from pathrule_hooks.reports.listing import ItemRow, list_items
@@ -15,16 +15,23 @@ _WAITING_NOTES: dict[str, str] = {
 
 
 @click.command("list")
+@click.argument("word", type=KindChoice(), required=False, metavar="[KIND]")
 @click.option(
     "--kind",
-    type=click.Choice(KINDS, case_sensitive=False),
+    type=KindChoice(),
     metavar="KIND",
     help=f"Only one of these kinds: {', '.join(KINDS)}.",
 )
 @click.option("--waiting", "only_waiting", is_flag=True, help="Only what waits for approval.")
 @json_option
-def command(kind: str | None, only_waiting: bool, as_json: bool) -> None:
-    """List this repo's rules, memories and other items."""
+def command(word: str | None, kind: str | None, only_waiting: bool, as_json: bool) -> None:
+    """List this repo's rules, memories and other items.
+
+    With a KIND, as in `pathrule list rules`, it lists only those.
+    """
+    if word and kind and word != kind:
+        raise click.UsageError("Give one kind at a time.")
+    kind = kind or word
     root = find_root(".") if kind in PERSONAL_KINDS or only_waiting else require_root()
     rows, problems = list_items(root)
     waiting = [row for row in rows if row.waiting]

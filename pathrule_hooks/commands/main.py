@@ -42,12 +42,18 @@ class _Verbs(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         verbs = self.list_commands(ctx)
+        if args[0] == "help" and not ctx.resilient_parsing:
+            topic = [word for word in args[1:] if word != "help" and not word.startswith("-")]
+            if not topic:
+                click.echo(ctx.get_help())
+                ctx.exit()
+            args = [*topic, "--help"]
         if args[0] not in verbs and not ctx.resilient_parsing:
-            import difflib  # large, and needed only for a mistake
+            # It imports difflib, which is large and needed only for a mistake.
+            from pathrule_hooks.commands.hints import commands_meant_by
 
-            # Two, because a slip in `status` can be nearer to `stats`.
-            if near := difflib.get_close_matches(args[0], verbs, n=2):
-                choices = " or ".join(f"`pathrule {verb}`" for verb in near)
+            if near := commands_meant_by(args[0], verbs):
+                choices = " or ".join(f"`pathrule {words}`" for words in near)
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {choices}?")
         return super().resolve_command(ctx, args)
 
@@ -81,7 +87,7 @@ def _pathrule() -> None:
     """Give coding agents your team's rules and memories, when a task needs them.
 
     Run `pathrule install` once, and `pathrule init` in each repo. An item is one rule, memory
-    or skill. `pathrule COMMAND --help` says more about a command.
+    or skill. `pathrule help COMMAND` says more about a command.
     """
 
 

@@ -58,3 +58,40 @@ def test_session_says_how_to_get_a_first_one_and_names_an_unknown_id(project):
     assert "Start an agent" in project.pathrule("session", check=False).stderr
     unknown = project.pathrule("session", "nope", check=False).stderr
     assert "no session has an id that starts with `nope`" in unknown
+
+
+@pytest.mark.parametrize("topic", ["", "add", "library add", "engine"])
+def test_help_is_a_command_too(bare, topic):
+    words = topic.split()
+    assert bare.pathrule("help", *words).stdout == bare.pathrule(*words, "--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("help reveiw", "review"),
+        ("hlep", "help"),
+        ("rules", "list rules"),
+        ("memory add", "add memory"),
+        ("show a", "read"),
+        ("rm a", "archive"),
+        ("Status", "status"),
+        ("version", "--version"),
+    ],
+)
+def test_another_word_for_a_command_gets_the_right_one(bare, typed, meant):
+    done = bare.pathrule(*typed.split(), check=False)
+    assert done.returncode == 2 and f"`pathrule {meant}`" in done.stderr
+
+
+@pytest.mark.parametrize("words", ["rules", "Rule", "--kind rules", "rules --kind rule"])
+def test_list_takes_a_kind_as_people_type_it(project, words):
+    project.know("rules/a", "Text.")
+    project.pathrule("add", "memories", "B", "--body", "Text.")
+    shown = project.pathrule("list", *words.split()).stdout
+    assert "rule/a" in shown and "memory/b" not in shown
+
+
+def test_list_refuses_an_unknown_kind_and_two_kinds(project):
+    assert "'rule', 'correction'" in project.pathrule("list", "rulez", check=False).stderr
+    assert project.pathrule("list", "rules", "--kind", "skill", check=False).returncode == 2
