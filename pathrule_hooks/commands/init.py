@@ -12,9 +12,14 @@ from pathrule_hooks.kinds import CONFIG, KNOWLEDGE_DIR, SKILL
 from pathrule_hooks.knowledge.config import load_config
 from pathrule_hooks.knowledge.item_reader import load_all
 from pathrule_hooks.reports.missed import Missed, count_sources, missed_by
+from pathrule_hooks.workspace.git_layout import git_root
 
 _EXAMPLES = 3
 _ADD = '  pathrule add rule "TITLE" --body "TEXT"'
+_PLAIN_FOLDER = (
+    "This folder is not in a git repo, so Pathrule is now on for the folder itself. If you meant "
+    f"a repo, delete {KNOWLEDGE_DIR}/ here and run `pathrule init` there."
+)
 _NEXT = f"""
 Pathrule reads those files where they are, so an edit to one takes effect at
 once. To move them into {KNOWLEDGE_DIR}/ instead, run `pathrule import`.
@@ -33,13 +38,15 @@ once. To move them into {KNOWLEDGE_DIR}/ instead, run `pathrule import`.
 def command(folder: str | None, local: bool, sources: bool) -> None:
     """Turn Pathrule on in this repo, with the rules that it has already.
 
-    This makes .pathrule/ in FOLDER, by default at the repo's root. Files such as AGENTS.md,
-    and the repo's docs, are read where they are.
+    This makes .pathrule/ in FOLDER, by default at the repo's root, or here if there is no
+    repo. Files such as AGENTS.md, and the repo's docs, are read where they are.
     """
     result = init_workspace(folder, local=local, sources=sources)
     root = result.root
     if result.is_new:
         echo(f"Created {root}/{KNOWLEDGE_DIR}{', hidden from git' if local else ''}.")
+        if git_root(root) is None:
+            echo_wrapped(_PLAIN_FOLDER)
     elif not sources:
         message = f"{root} is a workspace already{', and hidden from git' if local else ''}."
         settings = sources_of(root)

@@ -146,3 +146,11 @@ def test_explain_takes_a_path_alone(project):
     project.know("memories/other", "Walnuts.")
     shown = project.pathrule("explain", "--path", "db/1.sql").stdout
     assert "freeze_path: db/*.sql" in shown and "applies here, but nothing calls for it" in shown
+
+
+def test_init_says_when_the_folder_is_not_in_a_repo(bare):
+    for name in ("plain", "repo"):
+        (bare.folder / name).mkdir()
+    bare.run("git", "init", "-q", cwd=bare.folder / "repo")
+    assert "not in a git repo" in bare.pathrule("init", cwd=bare.folder / "plain").stdout
+    assert "not in a git repo" not in bare.pathrule("init", cwd=bare.folder / "repo").stdout
