@@ -17,6 +17,21 @@ say() {
     printf '%s\n' "$1"
 }
 
+usage() {
+    cat <<'EOF'
+Usage: ./install.sh [--offline] [--client NAME]...
+
+Installs or upgrades Pathrule for this user, and sets up your coding agents.
+
+  --offline      Skip two downloads: the 23 MB model that matches prompts by
+                 meaning, and the vocabulary for counting tokens. To get them
+                 later, run `pathrule install`. Python packages are still
+                 fetched by pip or uv.
+  --client NAME  Set up claude-code, codex, copilot or opencode.
+                 Default: all that are found.
+EOF
+}
+
 quoted() {
     printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")"
 }
@@ -62,12 +77,16 @@ print(*(each for each in wanted if not each.startswith("onnxruntime")), sep="\n"
         install_packages --no-deps "$checkout"
 }
 
+for word in "$@"; do
+    case $word in -h | --help) usage && exit ;; esac
+done
+
 # An upgrade of Python leaves an environment that no longer runs, or cannot find its packages.
 if ! "$environment/bin/python" -I -c 'import click' >/dev/null 2>&1; then
     rm -rf "$environment"
 fi
 
-say "Installing into $environment, which can take a minute or two"
+say "Installing into $environment"
 if command -v uv >/dev/null 2>&1; then
     [ -d "$environment" ] || uv venv --quiet --no-project --python '>=3.11' "$environment"
 elif ! "$environment/bin/python" -I -c 'import pip' >/dev/null 2>&1; then
@@ -75,7 +94,9 @@ elif ! "$environment/bin/python" -I -c 'import pip' >/dev/null 2>&1; then
     "$python" -m venv --clear "$environment" ||
         fail "$python cannot make environments. On Debian and Ubuntu, install python3-venv."
 fi
+say "Fetching Python packages. This prints nothing, and can take a few minutes."
 install_packages "$checkout" || install_without_runtime || fail "the package could not be installed."
+say "The packages are installed."
 
 # The script that pip writes lets the shell expand any $, quote or backslash in Python's path.
 printf '#!/bin/sh\nexec %s -P -m pathrule_hooks "$@"\n' "$(quoted "$environment/bin/python")" \

@@ -21,7 +21,7 @@ def downloaded_model():
         if not folder.exists():
             user = online_user(scratch)
             said = user.pathrule("install", "--client", "codex").stdout
-            assert "words alone" not in said, said
+            assert "Downloaded the model" in said, said
             shutil.move(user.cache / NAME, folder)
     return folder
 

@@ -79,5 +79,5 @@ def _build_vectors(index: Index) -> str:
     try:
         index.vectors.build(progress=lambda items: progress_bar(items, "Indexing by meaning"))
     except NoModel as reason:
-        return f"Ranking is by words alone: {reason}"
-    return "Ranking is by words and meaning."
+        return f"Prompts are matched by words alone: {reason}"
+    return "Prompts are matched by words and meaning."

@@ -95,8 +95,8 @@ def _check_ranking(root: str | None) -> Finding:
         load_model(find_model(settings))
     except NoModel as reason:
         level = Level.NOTE if settings.enabled else Level.OK
-        return Finding(level, f"ranking is by words alone: {reason}")
-    message = f"ranking is by words and meaning, with {NAME} for text in English"
+        return Finding(level, f"prompts are matched by words alone: {reason}")
+    message = f"prompts are matched by words and meaning, with {NAME} for text in English"
     if root and (missing := IndexCache().use(root, lambda index: index.vectors.missing())):
         fix = "That happens in the background. `pathrule engine warm` does it now."
         return Finding(
@@ -126,7 +126,8 @@ def _check_installation() -> Iterator[Finding]:
     if not has_vocabulary():
         yield Finding(
             Level.NOTE,
-            "the token vocabulary is missing, so token counts are estimated and agents get less",
+            "the vocabulary for counting tokens is missing, so counts are estimates "
+            "and agents get less",
             "Run `pathrule install` while online.",
         )
     if not shutil.which("pathrule"):

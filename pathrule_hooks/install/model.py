@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from enum import Enum, auto
 
 from pathrule_hooks.index.semantic import model_files
 from pathrule_hooks.index.semantic.model_files import NoModel
@@ -10,16 +11,26 @@ from pathrule_hooks.knowledge.config import Semantic
 _TRY_AGAIN = "`pathrule install` tries again."
 
 
-def ensure_model(settings: Semantic, *, offline: bool) -> None:
-    """Download the model unless a good copy is there. Raise `NoModel` if there is still none."""
+class ModelState(Enum):
+    PRESENT = auto()
+    DOWNLOADED = auto()
+    SKIPPED = auto()
+
+
+def ensure_model(settings: Semantic, *, offline: bool) -> ModelState:
+    """Download the model unless a good copy is there. Raise `NoModel` if none can be had."""
     model_files.check_wanted(settings)
     try:
         model_files.find_model(settings).verify()
     except NoModel:
-        if offline or settings.model:
+        if settings.model:
             raise
+        if offline:
+            return ModelState.SKIPPED
         _download(model_files.default_folder())
         model_files.find_model(settings).verify()
+        return ModelState.DOWNLOADED
+    return ModelState.PRESENT
 
 
 def _download(folder: str) -> None:

@@ -44,7 +44,7 @@ def warm_shop(shop, model):
 
 def ranking_line(repo):
     lines = repo.pathrule("doctor", check=False).stdout.splitlines()
-    return next(line for line in lines if "ranking is" in line)
+    return next(line for line in lines if "prompts are matched" in line)
 
 
 def test_a_memory_arrives_by_its_meaning_alone(warm_shop, client):

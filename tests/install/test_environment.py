@@ -41,7 +41,8 @@ def installed_by_script(user, clone, packages):
     user.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": packages.as_uri()}
     user.env |= {"UV_OFFLINE": "1", "UV_FIND_LINKS": packages.as_uri()}
     # The stand-in package has no program, so the script fails after it is installed.
-    user.run(shutil.copy(CHECKOUT / "install.sh", clone), check=False)
+    said = user.run(shutil.copy(CHECKOUT / "install.sh", clone), check=False).stdout
+    assert said.index("Fetching Python packages") < said.index("The packages are installed")
     installed = (user.launchers.parent / "venv").glob("lib/*/site-packages/*.dist-info")
     return sorted(each.stem for each in installed if not each.name.startswith(("pip", "setup")))
 
@@ -64,6 +65,11 @@ def test_the_script_goes_on_where_onnxruntime_has_no_wheel(tmp_path):
     (clone / "pyproject.toml").write_text(BUILD_SYSTEM + project + needs)
     write_wheel(packages, "demo", "1")
     assert installed_by_script(user, clone, packages) == ["demo-1", "pathrule_hooks-1"]
+
+
+def test_the_scripts_help_installs_nothing(bare):
+    shown = bare.run(CHECKOUT / "install.sh", "--offline", "--help").stdout
+    assert "run `pathrule install`" in shown and not any(bare.home.iterdir())
 
 
 @pytest.mark.parametrize(

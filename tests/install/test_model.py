@@ -45,7 +45,7 @@ def test_a_failed_download_is_one_try_and_one_line_and_the_hooks_work(user, hub,
     hub.status = status
     done = user.pathrule(*INSTALL)
     (line,) = [line for line in (done.stdout + done.stderr).splitlines() if "model" in line]
-    assert line.startswith("Ranking is by words alone: the model could not be downloaded")
+    assert line.startswith("Prompts are matched by words alone: the model could not be downloaded")
     assert line.endswith("`pathrule install` tries again.") and not done.stderr
     assert len(hub.asked) == 1
     repo = user.repo()
@@ -62,6 +62,9 @@ def test_the_hub_is_not_asked(user, hub, reason):
         user.use_model(downloaded_model())
     said = user.pathrule(*INSTALL, *["--offline"] * (reason == "offline")).stdout
     assert hub.asked == [] and ("words alone" in said) == (reason != "has it")
+    assert ("--offline skipped the 23 MB model" in said) == (reason == "offline")
+    assert ("run `pathrule install` while online" in said) == (reason == "offline")
+    assert ("is already here" in said) == (reason == "has it")
 
 
 @pytest.mark.skipif(bool(find_spec("onnxruntime")), reason="it needs a Python without onnxruntime")

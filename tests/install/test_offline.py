@@ -27,5 +27,6 @@ def test_offline_uses_a_whole_copy_and_leaves_any_other_alone(project, copy):
         env = {"TIKTOKEN_CACHE_DIR": "copies", "PYTHONPATH": str(project.root / "modules")}
         shown = project.pathrule("install", "--offline", env=env).stdout
         assert not select.select([server], [], [], 0)[0]
+    assert ("--offline skipped the vocabulary" in shown) == (copy != COPY)
     assert (project.sandbox.cache / "o200k_base.vocabulary").exists() == (copy == COPY)
     assert ("no whole copy" in shown) == (copy != COPY) and file.read_bytes() == (copy or b"")

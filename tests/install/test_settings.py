@@ -140,7 +140,7 @@ def test_doctor_runs_the_hooks_and_names_each_fix(repo):
     (untrusted,) = faults()
     assert "Codex: 8 hooks are not trusted yet" in untrusted and "/hooks" in untrusted
     shutil.rmtree(repo.sandbox.home / ".codex")
-    assert "vocabulary is missing" in repo.pathrule("doctor").stdout
+    assert "vocabulary for counting tokens is missing" in repo.pathrule("doctor").stdout
     (repo.sandbox.launchers / "stop.py").unlink()
     repo.know("rules/bad", "Text.", status="maybe")
     hook, knowledge = faults()
