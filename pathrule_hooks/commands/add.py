@@ -29,7 +29,7 @@ def _constraint_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command("add")
-@click.argument("kind", type=KindChoice(), metavar="KIND")
+@click.argument("kind", type=KindChoice('pathrule add rule "TITLE"'), metavar="KIND")
 @click.argument("title")
 @click.option(
     "--body",

@@ -38,11 +38,15 @@ _FILES_WORTH_A_BAR = 300
 class KindChoice(click.Choice[str]):
     """A kind of item, in any case, and in the plural too."""
 
-    def __init__(self) -> None:
+    def __init__(self, example: str) -> None:
         super().__init__(KINDS, case_sensitive=False)
+        self._fix = f"Use one of {', '.join(KINDS)}, as in `{example}`."
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        return super().convert(kind_named(value) or value, param, ctx)
+        return kind_named(value) or self.fail(f"{value!r} is not a kind. {self._fix}", param, ctx)
+
+    def get_missing_message(self, param: click.Parameter, ctx: click.Context | None) -> str:
+        return self._fix
 
 
 def client_option(clients: Collection[str], help_text: str) -> Callable[[Command], Command]:

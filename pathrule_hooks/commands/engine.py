@@ -28,8 +28,9 @@ _DESCRIPTIONS = {
 def command() -> None:
     """See or stop the background process that keeps hooks quick.
 
-    A hook starts it, and it ends when idle. To do without it, set `enabled = false` under
-    [engine] in your own config.toml.
+    A hook starts it, and it ends when idle.
+
+    To do without it, set `enabled = false` under [engine] in your own config.toml.
     """
 
 

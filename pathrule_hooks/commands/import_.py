@@ -29,7 +29,7 @@ get only a list of titles, unless you keep running `pathrule compile --full`. To
 @click.option(
     "--adopt",
     is_flag=True,
-    help="Also replace the original files with what `pathrule compile` writes.",
+    help="Also run `pathrule compile`, and replace the original files with what it writes.",
 )
 @click.option(
     "--keep",

@@ -126,6 +126,6 @@ def _print_files(heading: str, files: Sequence[Path]) -> None:
 
 
 def _progress(transcripts: list[Transcript]) -> Iterable[Transcript]:
-    if not sys.stderr.isatty():
+    if transcripts and not sys.stderr.isatty():
         echo(f"Looking through {counted(len(transcripts), 'transcript')}", err=True)
     return progress_bar(transcripts, "Reading transcripts")

@@ -7,6 +7,7 @@ from pathrule_hooks.kinds import KINDS, PERSONAL_KINDS
 from pathrule_hooks.reports.listing import ItemRow, list_items
 from pathrule_hooks.workspace.roots import find_root, require_root
 
+_KIND = KindChoice("pathrule list rules")
 _PATHS_SHOWN = 3
 _WAITING_NOTES: dict[str, str] = {
     Reason.CHANGE: " change",
@@ -15,10 +16,10 @@ _WAITING_NOTES: dict[str, str] = {
 
 
 @click.command("list")
-@click.argument("word", type=KindChoice(), required=False, metavar="[KIND]")
+@click.argument("word", type=_KIND, required=False, metavar="[KIND]")
 @click.option(
     "--kind",
-    type=KindChoice(),
+    type=_KIND,
     metavar="KIND",
     help=f"Only one of these kinds: {', '.join(KINDS)}.",
 )

@@ -44,7 +44,8 @@ _STATES = {
 def command(as_json: bool) -> None:
     """Show what is set up, what agents get, and what needs you.
 
-    It runs no hook and reads no git history. `pathrule doctor` and `pathrule check` look further.
+    It is a quick look. `pathrule doctor` also runs the hooks, and to find outdated
+    items there is `pathrule check`.
     """
     root, clients = find_root("."), found_clients()
     states = [state_of(client, root) for client in clients]

@@ -23,7 +23,9 @@ def test_help_leads_with_the_first_weeks_verbs_and_lists_every_released_one(bare
 
 @pytest.mark.parametrize("verb", ALL_VERBS)
 def test_a_verbs_help_fits_80_columns_and_explains_each_option(bare, verb):
-    assert max(map(len, bare.pathrule(verb, "--help").stdout.splitlines())) <= 80
+    lines = bare.pathrule(verb, "--help").stdout.splitlines()
+    assert max(map(len, lines)) <= 80
+    assert not [line for line in lines if line.count("`") % 2], "a command is split"
     command = _load(verb)
     for each in (command, *getattr(command, "commands", {}).values()):
         assert all(option.help for option in each.params if isinstance(option, click.Option))
@@ -93,5 +95,11 @@ def test_list_takes_a_kind_as_people_type_it(project, words):
 
 
 def test_list_refuses_an_unknown_kind_and_two_kinds(project):
-    assert "'rule', 'correction'" in project.pathrule("list", "rulez", check=False).stderr
+    assert "`pathrule list rules`" in project.pathrule("list", "rulez", check=False).stderr
     assert project.pathrule("list", "rules", "--kind", "skill", check=False).returncode == 2
+
+
+@pytest.mark.parametrize("words", [(), ("Use cents",)])
+def test_add_without_a_kind_shows_where_it_goes(project, words):
+    done = project.pathrule("add", *words, check=False)
+    assert done.returncode == 2 and '`pathrule add rule "TITLE"`' in done.stderr
