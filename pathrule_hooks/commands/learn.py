@@ -84,7 +84,7 @@ def _print_corrections(learner: Learner, setups: dict[str, Setup]) -> None:
         echo(f"  {remark[-1].day}{times}  {one_line(remark[-1].said)[:_CHARACTERS_SHOWN]}")
     if remarks:
         echo(
-            f"{not_on_path(setups)}, so nothing was drafted from these. "
+            f"Nothing was drafted from these, because {not_on_path(setups)}. "
             "Install it and run this again, or write them down with `pathrule add`."
         )
 

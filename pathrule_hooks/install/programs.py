@@ -18,4 +18,5 @@ def first_on_path(setups: dict[str, Setup]) -> str | None:
 
 def not_on_path(setups: dict[str, Setup]) -> str:
     """Return a clause that says that none of these clients' programs was found."""
-    return f"{' or '.join(setup.PROGRAM for setup in setups.values())} is not on PATH"
+    programs = " or ".join(f"`{setup.PROGRAM}`" for setup in setups.values())
+    return f"the agent's program ({programs}) is not on PATH"
