@@ -6,11 +6,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
 from pathrule_hooks.actions.action import Action, only_views
 from pathrule_hooks.clients.outcome import Status
+from pathrule_hooks.guard.literals import LiteralFilter
 from pathrule_hooks.guard.matching import Revision, Search, new_matches
 from pathrule_hooks.guard.script_paths import ScriptPaths
 from pathrule_hooks.guard.subjects import command_subjects
@@ -86,18 +87,22 @@ def find_cued(index: Index, action: Action, root: str, focus: Sequence[Focus]) -
 
 
 def _searches(outlines: Sequence[Outline], texts: list[_Text]) -> Iterator[tuple[str, Cue, Search]]:
-    """Yield a search for each cue that watches any of the texts."""
-
-    @cache
-    def revisions(watched: Watched, kinds: frozenset[SubjectKind] | None) -> list[Revision]:
-        chosen = (text for text in texts if text.watched == watched)
-        return [text.revision for text in chosen if kinds is None or text.kind in kinds]
-
+    """Yield a search for each cue that may match one of the texts that it watches."""
+    literals = {
+        watched: LiteralFilter([text.revision.after for text in texts if text.watched == watched])
+        for watched in {text.watched for text in texts}
+    }
     for outline in outlines:
         for cue in outline.cues:
-            kinds = command_kinds(cue.pattern) if cue.watched == Watched.COMMAND else None
-            if chosen := revisions(cue.watched, kinds):
-                yield outline.key, cue, Search(cue.pattern, chosen)
+            if cue.watched in literals and literals[cue.watched].may_match(cue.pattern):
+                revisions = [text.revision for text in texts if _watches(cue, text)]
+                yield outline.key, cue, Search(cue.pattern, revisions)
+
+
+def _watches(cue: Cue, text: _Text) -> bool:
+    if cue.watched == Watched.COMMAND == text.watched:
+        return text.kind in command_kinds(cue.pattern)
+    return cue.watched == text.watched
 
 
 def _has_quotation(text: _Text, quotation: str) -> bool:

@@ -5,17 +5,31 @@ from functools import lru_cache
 
 from pathrule_hooks.guard.dialect import TOKEN
 
-_LONGEST_PATTERN = 1000
+# In characters. Beyond these, the work is left to matching, which has a time limit.
+_MAX_TEXTS_LENGTH, _MAX_PATTERNS_LENGTH = 50_000, 100_000
 # An ASCII character that stands for itself, bare or escaped.
 _PLAIN = re.compile(r"[\w !\"#%&',/:;<=>@`~-]|\\[ -/:-@\[-`{-~]", re.ASCII)
 # With an octal escape, a comment or verbose mode, a plain character may not stand for itself.
 _UNCLEAR = re.compile(r"\\\d|\(\?#|\(\?[a-z]*x")
 
 
+class LiteralFilter:
+    """Rules out the patterns that cannot match in any of some texts, without compiling them."""
+
+    def __init__(self, texts: list[str]) -> None:
+        is_short = sum(map(len, texts)) <= _MAX_TEXTS_LENGTH
+        self._text = _caseless("\n".join(texts)) if is_short else ""
+        self._room = _MAX_PATTERNS_LENGTH if is_short else 0
+
+    def may_match(self, pattern: str) -> bool:
+        self._room -= len(pattern)
+        return self._room < 0 or any(map(self._text.__contains__, required_literals(pattern)))
+
+
 @lru_cache(maxsize=4096)
 def required_literals(pattern: str) -> tuple[str, ...]:
     """Return caseless texts of which each match holds one. They may be empty."""
-    if len(pattern) > _LONGEST_PATTERN or _UNCLEAR.search(pattern):
+    if _UNCLEAR.search(pattern):
         return ("",)
     # For each alternative, its runs of plain characters outside groups.
     branches, depth = [[""]], 0
@@ -32,9 +46,9 @@ def required_literals(pattern: str) -> tuple[str, ...]:
             runs[-1:] = [runs[-1][:-1], ""]
         else:
             runs.append("")
-    return tuple(caseless(max(runs, key=len)) for runs in branches)
+    return tuple(_caseless(max(runs, key=len)) for runs in branches)
 
 
-def caseless(text: str) -> str:
+def _caseless(text: str) -> str:
     """Return a text in one letter case. `(?i)` can also match an `i` with the Turkish ones."""
     return text.replace("İ", "i").replace("ı", "i").casefold()

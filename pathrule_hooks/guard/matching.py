@@ -8,12 +8,11 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import regex
 
 from pathrule_hooks.guard import dialect
-from pathrule_hooks.guard.literals import caseless, required_literals
 
 _MAX_MATCHES = 50
 _CONTEXT_LENGTH = 80
@@ -24,8 +23,6 @@ _SECONDS_PER_TEXT = 0.00002
 _SECONDS_PER_CHARACTER = 0.00000015
 # However large the texts are, all searches end within this many times the basic limit.
 _MAX_GROWTH = 9
-# For ruling out all searches by their literals, and the longest text that this takes.
-_LITERALS_SECONDS, _LITERALS_LENGTH = 0.05, 20_000
 
 
 @dataclass(frozen=True)
@@ -34,10 +31,6 @@ class Revision:
 
     earlier: list[str]
     after: str
-
-    @cached_property
-    def caseless(self) -> str:
-        return caseless(self.after)
 
 
 @dataclass(frozen=True)
@@ -83,25 +76,6 @@ def new_matches(searches: list[Search], seconds: float) -> list[list[Match] | No
 
     The searches share `seconds`, on top of what each is allowed for the size of its texts.
     """
-    # Most patterns match nothing, and most of those need not even be compiled to find that out.
-    deadline = time.thread_time() + _LITERALS_SECONDS
-    missed = [time.thread_time() < deadline and _lacks_literals(search) for search in searches]
-    others = [search for search, is_miss in zip(searches, missed, strict=True) if not is_miss]
-    results = iter(_share_time(others, seconds))
-    return [[] if is_miss else next(results) for is_miss in missed]
-
-
-def _lacks_literals(search: Search) -> bool:
-    """Return True if none of the texts has what a match of the pattern must hold."""
-    for literal in required_literals(search.pattern):
-        for revision in search.revisions:
-            if len(revision.after) > _LITERALS_LENGTH or literal in revision.caseless:
-                return False
-    return True
-
-
-def _share_time(searches: list[Search], seconds: float) -> list[list[Match] | None]:
-    """Run each search within its share of the time."""
     # Compiling cannot be interrupted, and a search may overrun. Only this total counts those.
     total_left = seconds * _MAX_GROWTH
     left = min(seconds + sum(search.expected_seconds for search in searches), total_left)

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from pathrule_hooks.guard.literals import LiteralFilter
 from pathrule_hooks.guard.matching import Revision, Search, new_matches
 from pathrule_hooks.guard.script_paths import ScriptPaths
 from pathrule_hooks.guard.subjects import command_subjects
@@ -30,15 +31,19 @@ def runs_of(script: Script, requirements: list[ActiveRequirement]) -> list[bool 
 
 def _runs_in(script: Script, requirements: list[ActiveRequirement]) -> list[bool | None]:
     subjects = _spelled_out(script)
+    literals = LiteralFilter([subject.after for subject in subjects])
     owners, searches = [], []
     for position, requirement in enumerate(requirements):
         for pattern, kinds in zip(requirement.patterns, requirement.subjects, strict=True):
-            texts = [subject.after for subject in subjects if subject.kind in kinds]
-            searches.append(Search(pattern, [Revision([], text) for text in texts]))
-            owners.append(position)
+            if literals.may_match(pattern):
+                texts = [subject.after for subject in subjects if subject.kind in kinds]
+                searches.append(Search(pattern, [Revision([], text) for text in texts]))
+                owners.append(position)
     found = new_matches(searches, _SECONDS)
     naming = list(filter(_only_names_things, script.commands)) if any(found) else []
-    mentions = {subject.after for subject in _spelled_out(replace(script, commands=naming))}
+    mentions = (
+        {one.after for one in _spelled_out(replace(script, commands=naming))} if naming else ()
+    )
     results: list[bool | None] = [False] * len(requirements)
     for position, search, matches in zip(owners, searches, found, strict=True):
         if matches is None:

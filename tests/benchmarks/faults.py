@@ -406,9 +406,9 @@ FAULTS = [
     ),
     Fault(
         "the test for literals hides a match",
-        "guard/matching.py",
-        "for revision in search.revisions:",
-        "for revision in search.revisions[:1]:",
+        "guard/literals.py",
+        ".join(texts)",
+        ".join(texts[:1])",
         "sees_what_its_manual",
     ),
     Fault(
