@@ -74,11 +74,9 @@ def guard(
         for part in parts:
             findings.append(_check(part, rulebooks.current(part.root), repository_at(part.root)))
         if call.script and any(map(git_verb, call.script.commands)):
-            for checkout in steps_by_checkout(call, parts):
+            for checkout in steps_by_checkout(call, parts, repository_at):
                 book = rulebooks.current(checkout.root)
-                found = _check_requirements(
-                    checkout, book, load_due(), repository_at(checkout.root)
-                )
+                found = _check_requirements(checkout, book, load_due())
                 findings.append(found if checkout.root == root else _with_place(found))
     except Exception as error:  # whatever went wrong, nobody may think that the call was checked
         cause = f"{type(error).__name__}: {error}"[:400].rstrip(".")
@@ -144,15 +142,13 @@ def _apply_rules(
     return _findings(part.root, part.label, verdict, unchecked)
 
 
-def _check_requirements(
-    checkout: CheckoutSteps, book: Rulebook, due: DueRecord, repository: Repository
-) -> _Findings:
+def _check_requirements(checkout: CheckoutSteps, book: Rulebook, due: DueRecord) -> _Findings:
     """Return what is still due when the call commits or pushes."""
     if not book.index.requirements:
         return _Findings(checkout.root)
     from pathrule_hooks.guard.requirements import Checklist
 
-    verdict = Checklist(repository, book.index, due).rehearse(checkout.steps)
+    verdict = Checklist(checkout.repository, book.index, due).rehearse(checkout.steps)
     return _findings(checkout.root, checkout.label, verdict, [])
 
 

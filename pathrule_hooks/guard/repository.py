@@ -42,10 +42,11 @@ class Repository:
         self.root = root
         self._answers: dict[tuple[str, ...], list[str] | PathruleError] = {}
         self._is_ignored: dict[str, bool] = {}
+        self._tops: dict[str, str | None] = {}
 
     @cached_property
     def top(self) -> str | None:
-        return top_of(self.root)
+        return self.top_of(self.root)
 
     @cached_property
     def head(self) -> str:
@@ -76,9 +77,15 @@ class Repository:
                     status.removed.add(path)
         return status
 
+    def top_of(self, path: str) -> str | None:
+        """Return the top folder of the git checkout that holds a path. It may be another one."""
+        if path not in self._tops:
+            self._tops[path] = git_root(os.path.realpath(path))
+        return self._tops[path]
+
     def is_used_from(self, folder: str) -> bool:
         """Return whether a folder is in this checkout, or in a repo within the workspace."""
-        if self.top and top_of(folder) == self.top:
+        if self.top and self.top_of(folder) == self.top:
             return True
         is_inside = relative_to(self.root, folder) is not None
         return is_inside and worktree_root(folder, self.root) == self.root
@@ -148,11 +155,6 @@ class Repository:
         if isinstance(answer, PathruleError):
             raise answer
         return answer
-
-
-def top_of(path: str) -> str | None:
-    """Return the top folder of the git checkout that holds a path."""
-    return git_root(os.path.realpath(path))
 
 
 def with_folders(path: str) -> list[str]:

@@ -9,7 +9,7 @@ from itertools import chain
 
 from pathrule_hooks.clients.outcome import Outcome, Status
 from pathrule_hooks.errors import PathruleError
-from pathrule_hooks.guard.repository import Repository, top_of, with_folders
+from pathrule_hooks.guard.repository import Repository, with_folders
 from pathrule_hooks.guard.rule_index import RuleIndex
 from pathrule_hooks.guard.runs import runs_of
 from pathrule_hooks.guard.steps import Edits, Gate, Runs, Step
@@ -44,7 +44,6 @@ class Checklist:
         self._requirements = index.requirements
         self._dues = record.checkouts.setdefault(repository.root, {})
         self._repository = repository
-        self._top_of = cache(top_of)
         # What a rehearsed call will write or delete, and so git cannot know yet.
         self._planned: set[str] = set()
         self._planned_deletions: set[str] = set()
@@ -160,11 +159,13 @@ class Checklist:
         paths = {path: segments_of(path) for path in edits.written}
         kept = [paths[path] for path in paths if deleted.isdisjoint(with_folders(path))]
         times = {path: self._time_of(path) for path in paths if not _is_knowledge(path)}
+        # Many rules have the same paths.
+        edited_in = cache(lambda scope: [path for path in times if scope.covers(paths[path])])
         names = []
         for name, (rule, requirement) in self._requirements.items():
             if requirement.type.takes_paths and any(map(requirement.paths.covers, kept)):
                 self._dues.setdefault(name, Due(requirement.before)).has_change = True
-            if covered := [path for path in times if rule.scope.covers(paths[path])]:
+            if covered := edited_in(rule.scope):
                 due = self._dues.setdefault(name, Due(requirement.before))
                 if not due.edits:
                     due.base, due.has_failed = self._repository.head, False
@@ -211,7 +212,8 @@ class Checklist:
 
     def _standing_edits(self, due: Due, gate: Gate) -> list[str]:
         """Return the edits that a gate concerns, without those that are undone or ignored."""
-        tops = {path: self._top_of(f"{self._root}/{os.path.dirname(path)}") for path in due.edits}
+        top_of = self._repository.top_of
+        tops = {path: top_of(f"{self._root}/{os.path.dirname(path)}") for path in due.edits}
         paths = [path for path in tops if gate.before is Before.STOP or tops[path] == gate.top]
         own = [path for path in paths if tops[path] and tops[path] == self._repository.top]
         if not own:

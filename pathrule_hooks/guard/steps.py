@@ -2,13 +2,14 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from pathrule_hooks.clients.calls import ToolCall
 from pathrule_hooks.guard.commits import Commit, commits_in
 from pathrule_hooks.guard.parts import CallPart
-from pathrule_hooks.guard.repository import Repository, top_of
+from pathrule_hooks.guard.repository import Repository
 from pathrule_hooks.knowledge.constraint_types import Before
 from pathrule_hooks.shell.changes import Change
 from pathrule_hooks.shell.commands import Command
@@ -51,6 +52,7 @@ class CheckoutSteps:
     root: str
     # As `CallPart.label`.
     label: str
+    repository: Repository
     steps: list[Step]
 
 
@@ -63,7 +65,9 @@ class _Share:
     changes: list[Change] = field(default_factory=list)
 
 
-def steps_by_checkout(call: ToolCall, parts: list[CallPart]) -> list[CheckoutSteps]:
+def steps_by_checkout(
+    call: ToolCall, parts: list[CallPart], repository_at: Callable[[str], Repository]
+) -> list[CheckoutSteps]:
     """Return a call's steps. A command belongs to the worktree that it runs in."""
     shares: dict[str, _Share] = {}
     root_of = cache(worktree_root)
@@ -72,13 +76,16 @@ def steps_by_checkout(call: ToolCall, parts: list[CallPart]) -> list[CheckoutSte
         for command in part.script.commands if part.script else ():
             root = root_of(command.folder, part.root)
             shares.setdefault(root, _Share(part.label)).commands.add(command)
-    return [
-        CheckoutSteps(root, share.label, _steps(root, share, call.script))
-        for root, share in shares.items()
-    ]
+    checkouts = []
+    for root, share in shares.items():
+        repository = repository_at(root)
+        steps = _steps(repository, share, call.script)
+        checkouts.append(CheckoutSteps(root, share.label, repository, steps))
+    return checkouts
 
 
-def _steps(root: str, share: _Share, script: Script | None) -> list[Step]:
+def _steps(repository: Repository, share: _Share, script: Script | None) -> list[Step]:
+    root = repository.root
     # A pipeline's writes come before its commands, so that `lint | tee log` leaves nothing due.
     changes: dict[Command | None, list[Change]] = defaultdict(list)
     for change in share.changes:
@@ -86,7 +93,7 @@ def _steps(root: str, share: _Share, script: Script | None) -> list[Step]:
     steps: list[Step] = [_edits(root, changes[None])] if None in changes else []
     if script is None:
         return steps
-    is_here, top_at = cache(Repository(root).is_used_from), cache(top_of)
+    is_here, top_at = cache(repository.is_used_from), repository.top_of
     made, commits = new_repos(script), commits_in(script, root)
     for command in script.commands:
         if command in changes:

@@ -26,6 +26,9 @@ from pathrule_hooks.selection.block import escape, wrap
 _REMINDER_BYTES = 2000
 _LINE_LENGTH = 450
 
+# Requirements by their checkout's root and their id.
+_ToTell = dict[tuple[str, str], tuple[GuardedRule, ActiveRequirement]]
+
 
 def follow(session: Session, rulebooks: RulebookCache | None, transaction: Transaction) -> Answer:
     """Apply an event to the record, and return what the model or the person should hear."""
@@ -53,7 +56,7 @@ def _after_call(session: Session, rulebooks: RulebookCache, transaction: Transac
         return Answer()
     checkouts = [
         (checkout, index)
-        for checkout in steps_by_checkout(call, parts)
+        for checkout in steps_by_checkout(call, parts, Repository)
         if (index := rulebooks.current(checkout.root).index).requirements
     ]
     if not checkouts:
@@ -66,23 +69,25 @@ def _after_call(session: Session, rulebooks: RulebookCache, transaction: Transac
     may_have_edited = outcome.status is not Status.FAILED or bool(
         call.script and call.script.commands[1:]
     )
-    lines: dict[tuple[str, str], str] = {}
-    notices, needs_stop = [], False
-    with due.updating(session.store) as record:
+
+    def apply(record: due.DueRecord) -> tuple[_ToTell, list[str]]:
+        untold, unchecked = {}, []
         for checkout, index in checkouts:
-            checklist = Checklist(Repository(checkout.root), index, record)
+            checklist = Checklist(checkout.repository, index, record)
             steps = [one for one in checkout.steps if may_have_edited or not isinstance(one, Edits)]
             for name in checklist.record(steps, outcome):
-                rule, requirement = index.requirements[name]
-                needs_stop |= requirement.before is Before.STOP
                 if event.agent not in record.checkouts[checkout.root][name].told:
-                    lines[checkout.root, name] = _reminder(rule, requirement)
-            notices += checklist.unchecked
-    lines = _first_few(lines)
+                    untold[checkout.root, name] = index.requirements[name]
+            unchecked += checklist.unchecked
+        return untold, unchecked
+
+    untold, notices = due.update(session.store, apply)
+    lines = _first_few({key: _reminder(*one) for key, one in untold.items()})
     if not lines:
         return Answer(notice=listed(notices))
     transaction.defer(partial(_note_told, session, list(lines)))
     if not event.agent:
+        needs_stop = any(one.before is Before.STOP for _, one in untold.values())
         notices += _about_missing_hooks(session, needs_stop)
     return Answer(wrap(RULE, escape("\n".join(lines.values()))), listed(notices))
 

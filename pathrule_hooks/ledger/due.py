@@ -1,8 +1,9 @@
 """What a session's edits have made due. All its contexts share the record, and it has no text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from pathrule_hooks import json_text
 from pathrule_hooks.errors import PathruleError
@@ -10,6 +11,8 @@ from pathrule_hooks.json_text import Json
 from pathrule_hooks.ledger.store import DUE, SessionStore
 
 _LOCK_SECONDS = 2.0
+
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -56,6 +59,20 @@ def load(store: SessionStore) -> DueRecord:
         return DueRecord()
 
 
+def update(store: SessionStore, change: Callable[[DueRecord], Result]) -> Result:
+    """Apply a change to the record. Most leave it as it is, and those need no lock.
+
+    Any other is made a second time, under the lock.
+    """
+    record = load(store)
+    before = _encode(record)
+    result = change(record)
+    if _encode(record) == before:
+        return result
+    with updating(store) as record:
+        return change(record)
+
+
 @contextmanager
 def updating(store: SessionStore) -> Iterator[DueRecord]:
     """Yield the record under its own lock, and save it if the block has changed it."""
@@ -69,19 +86,27 @@ def updating(store: SessionStore) -> Iterator[DueRecord]:
             if not store.read_only and (lock := try_lock(path, _LOCK_SECONDS)):
                 stack.callback(lock.release)
         record = load(store)
-        before = json_text.encode(record)
+        before = _encode(record)
         yield record
-        record.checkouts = {root: dues for root, dues in record.checkouts.items() if dues}
-        after = json_text.encode(record)
+        after = _encode(record)
         if after != before and not store.read_only and not store.write_due(after):
             raise PathruleError(f"{store.folder} cannot be written", "Check the disk.")
 
 
+def _encode(record: DueRecord) -> bytes:
+    checkouts = {root: dues for root, dues in record.checkouts.items() if dues}
+    return json_text.encode(DueRecord(checkouts, record.held_turn))
+
+
 def _parse(stored: Json) -> Due:
     due = Due(**stored)
-    if any(type(value) is not type(getattr(_EMPTY, name)) for name, value in stored.items()):
+    if _types_of(due) != _TYPES:
         raise TypeError("a field has another type")
     return due
 
 
-_EMPTY = Due()
+def _types_of(due: Due) -> list[type]:
+    return list(map(type, vars(due).values()))
+
+
+_TYPES = _types_of(Due())
