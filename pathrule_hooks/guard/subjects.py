@@ -52,7 +52,7 @@ def _stop_after(deadline: float) -> None:
 
 def command_subjects(paths: ScriptPaths, deadline: float) -> Iterator[Subject]:
     """Yield each distinct spelling of each command and pipeline, and last the whole script."""
-    spellings, seen = Spellings(paths.script.machine), set()
+    spellings, seen = Spellings(paths.script), set()
     for command in paths.script.commands:
         _stop_after(deadline)
         own = paths.of(command)

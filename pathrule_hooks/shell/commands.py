@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Command:
     # How the command was written, if `words` are a translation from PowerShell.
     original: str = ""
 
-    @property
+    @cached_property
     def program(self) -> str:
         """The program's name, without its folder or a version as in `npx prisma@latest`."""
         name = posixpath.basename(self.words[0]) if self.words else ""

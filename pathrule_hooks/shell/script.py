@@ -1,6 +1,6 @@
 """What a script comes to: the commands that it runs, and the text that it sends to files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pathrule_hooks.shell.commands import Command, FileOutput
 from pathrule_hooks.shell.machine import Machine
@@ -15,6 +15,9 @@ class Script:
     outputs: list[FileOutput]
     # False when the script is too long or too deeply nested to be read to its end.
     is_complete: bool
+    # Kept by `Spellings`, since requirements and cues read the same commands.
+    spelled: dict[Command, list[str]] = field(default_factory=dict, compare=False)
+    reordered: dict[Command, list[str]] = field(default_factory=dict, compare=False)
 
 
 def parse(text: str, cwd: str, machine: Machine, *, is_powershell: bool = False) -> Script:

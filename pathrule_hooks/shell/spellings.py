@@ -9,7 +9,7 @@ from pathrule_hooks.shell.commands import Command, Redirect
 from pathrule_hooks.shell.interpreters import SHELLS, inline_script
 from pathrule_hooks.shell.machine import UNKNOWN, Machine
 from pathrule_hooks.shell.options import Arguments, is_option
-from pathrule_hooks.shell.script import parse
+from pathrule_hooks.shell.script import Script, parse
 from pathrule_hooks.shell.snippets import with_arguments_joined
 from pathrule_hooks.shell.subcommands import with_options_last
 
@@ -23,9 +23,9 @@ _SSH_OPTIONS_WITH_VALUE = "-b -c -D -E -F -i -J -L -l -m -o -p -R -S -W"
 class Spellings:
     """Spells out a script's commands, each only once."""
 
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        self._known: dict[Command, list[str]] = {}
+    def __init__(self, script: Script) -> None:
+        self._machine = script.machine
+        self._known, self._reordered = script.spelled, script.reordered
 
     def of(self, command: Command) -> list[str]:
         """Return a command as written, then without each wrapper, and last at its barest."""
@@ -36,10 +36,12 @@ class Spellings:
 
     def reordered(self, command: Command) -> list[str]:
         """Return a command, and those that it hands on, with options after subcommands."""
-        remote = _remote_commands(command, self._machine)
-        masked = _with_remote_commands(command, remote)
-        texts = [text for one in (masked, *remote) for text in _spell_reordered(one)]
-        return texts + _spell_after_dashes(command, self._machine)
+        if command not in self._reordered:
+            remote = _remote_commands(command, self._machine)
+            masked = _with_remote_commands(command, remote)
+            texts = [text for one in (masked, *remote) for text in _spell_reordered(one)]
+            self._reordered[command] = texts + _spell_after_dashes(command, self._machine)
+        return self._reordered[command]
 
     def of_pipeline(self, last: Command) -> list[str]:
         """Return the pipeline that ends in a command, as it is written and at its barest."""

@@ -32,7 +32,7 @@ SCRIPTS = st.lists(PIECES, max_size=25).map("".join)
 
 def read(text, is_powershell):
     script = parse(text, "/work", MACHINE, is_powershell=is_powershell)
-    spellings = Spellings(MACHINE)
+    spellings = Spellings(script)
     for command in script.commands:
         spellings.of_pipeline(command)
     spellings.of_sequence(script.commands)
