@@ -5,6 +5,7 @@ Ranking comes first so that a repeated prompt does not dig up weaker matches.
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 from pathrule_hooks.kinds import MEMORY, RULE, Arrival, Route, kinds_that_arrive
 from pathrule_hooks.selection import ranking
@@ -125,17 +126,19 @@ class Shortlist:
 
     def _close_items(self) -> list[Entry]:
         """Return the background that is attached at or close to a path just named or touched."""
-        knowledge, kinds = self._knowledge, self._background_kinds
         nearness = {
             item: self.reach.covering[kind][item]
-            for kind in kinds
-            for item in self.reach.close.intersection(self.reach.covering[kind])
-            # Another tool's file of this kind is one that the tool loads only on request.
-            if knowledge.origin_of(item) not in (Origin.INSTRUCTION, Origin.DOC)
+            for kind in self._background_kinds
+            for item in self._by_rank(self.reach.close.intersection(self.reach.covering[kind]))
         }
-        ranked = sorted(self._by_rank(nearness), key=lambda n: kinds.index(knowledge.kind_of(n)))
-        ranked.sort(key=lambda item: (nearness[item], self.scores.get(item, 0.0)), reverse=True)
-        return [entry for entry in self.fetch(ranked[:_CLOSE_ITEMS]) if entry not in self.relevant]
+        ranked = sorted(
+            nearness, key=lambda n: (nearness[n], self.scores.get(n, 0.0)), reverse=True
+        )
+        # Another tool's file of this kind is one that the tool loads only on request.
+        on_request = (Origin.INSTRUCTION, Origin.DOC)
+        own = (item for item in ranked if self._knowledge.origin_of(item) not in on_request)
+        first = self.fetch(list(islice(own, _CLOSE_ITEMS)))
+        return [entry for entry in first if entry not in self.relevant]
 
     def _skills(self) -> list[Entry]:
         """Return the skills to list: those that match, and then those that apply."""
