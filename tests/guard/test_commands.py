@@ -223,7 +223,7 @@ KINDS = {
         cp "$file" api/gen/
         mv api backend
         install -m 644 docs/a.md api/gen/b
-        ln -sf /tmp/x api/gen/a.py
+        ln -sf /nowhere/x api/gen/a.py
         truncate -s 0 api/gen/a.py
         dd if=/dev/zero of=api/gen/a.py
         curl -sSo api/gen/a.py https://example.com
@@ -236,7 +236,7 @@ KINDS = {
         """
         cat < api/gen/a.py >&2 2>/dev/null
         diff api/gen/a.py docs/a.md > out; sort api/gen/a.py -o out
-        cp -r api/gen /tmp/x; rsync -a --exclude api/gen api/ /tmp/x
+        cp -r api/gen /nowhere/x; rsync -a --exclude api/gen api/ /nowhere/x
         cp api/gen/a.py "$OUT"
         ln -s api/gen/a.py link; dd if=api/gen/a.py of=out; tar czf a.tgz -C api/gen .
         truncate -r api/gen/a.py out; sed -i -f api/gen/a.py docs/a.md
