@@ -1,8 +1,7 @@
 """Required commands and changes: what an edit makes due, what meets it, and what is left."""
 
-import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -14,10 +13,11 @@ from pathrule_hooks.guard.rule_index import RuleIndex
 from pathrule_hooks.guard.runs import runs_of
 from pathrule_hooks.guard.steps import Edits, Gate, Runs, Step
 from pathrule_hooks.guard.violations import Verdict, Violation, too_slow
+from pathrule_hooks.guard.working_tree import WorkingTree, paths_within
 from pathrule_hooks.kinds import KNOWLEDGE_DIR
 from pathrule_hooks.knowledge.constraint_types import Before
 from pathrule_hooks.knowledge.guarded_rule import ActiveRequirement, GuardedRule
-from pathrule_hooks.knowledge.scope import Scope, fold, segments_of
+from pathrule_hooks.knowledge.scope import fold, segments_of
 from pathrule_hooks.ledger.due import Due, DueRecord
 
 # One edit is enough to make something due. The others matter only if that one is undone.
@@ -40,13 +40,10 @@ class Checklist:
     """One checkout's requirements. Its methods change the record, and the caller may save it."""
 
     def __init__(self, repository: Repository, index: RuleIndex, record: DueRecord) -> None:
-        self._root = repository.root
         self._requirements = index.requirements
         self._dues = record.checkouts.setdefault(repository.root, {})
         self._repository = repository
-        # What a rehearsed call will write or delete, and so git cannot know yet.
-        self._planned: set[str] = set()
-        self._planned_deletions: set[str] = set()
+        self._tree = WorkingTree(repository)
         self.unchecked: list[str] = []
 
     def rehearse(self, steps: list[Step]) -> Verdict:
@@ -60,9 +57,7 @@ class Checklist:
             if isinstance(step, Gate):
                 violations += self.unmet(step, hint)
             elif isinstance(step, Edits):
-                self._planned.update(step.written)
-                self._planned_deletions.difference_update(step.written)
-                self._planned_deletions.update(step.deleted)
+                self._tree.plan(step)
             elif _runs_a_program(step):
                 hint = _SAME_CALL
             self._take(step, Outcome())
@@ -84,10 +79,10 @@ class Checklist:
         violations = []
         for rule, requirement, due in self._outstanding(lambda one: one.before is gate.before):
             try:
-                if not (edited := self._standing_edits(due, gate)):
+                if not (edited := self._tree.standing_edits(due, gate)):
                     continue
-                unstaged = self._unstaged_change(requirement, gate)
-                if not unstaged and self._has_change(requirement, due, gate):
+                unstaged = self._tree.unstaged_change(requirement, gate)
+                if not unstaged and self._tree.has_change(requirement, due, gate):
                     continue
             except PathruleError as error:
                 self.unchecked.append(f"{rule.key} was not checked: {error}")
@@ -113,12 +108,12 @@ class Checklist:
             return False
         try:
             is_left = not self._repository.status.changed.isdisjoint(due.edits)
-            return is_left and not self._has_change(requirement, due, gate)
+            return is_left and not self._tree.has_change(requirement, due, gate)
         except PathruleError:
             return False  # the check before the commit has reported this
 
     def _why_no_run_counts(self, due: Due, edited: list[str]) -> str:
-        if self._planned.intersection(edited):
+        if self._tree.planned.intersection(edited):
             return _EDITS_TOO
         return _FAILED if due.has_failed else ""
 
@@ -158,7 +153,7 @@ class Checklist:
             self._forget(deleted)
         paths = {path: segments_of(path) for path in edits.written}
         kept = [paths[path] for path in paths if deleted.isdisjoint(with_folders(path))]
-        times = {path: self._time_of(path) for path in paths if not _is_knowledge(path)}
+        times = {path: self._tree.time_of(path) for path in paths if not _is_knowledge(path)}
         # Many rules have the same paths.
         edited_in = cache(lambda scope: [path for path in times if scope.covers(paths[path])])
         names = []
@@ -185,7 +180,7 @@ class Checklist:
             if name in self._dues and self._dues[name].has_change:
                 above = {one for at in requirement.paths.anchors() for one in with_folders(at)}
                 is_in_folder = not above.isdisjoint(map(fold, deleted))
-                if is_in_folder or _covered(requirement.paths, deleted):
+                if is_in_folder or paths_within(requirement.paths, deleted):
                     self._dues[name].has_change = False
 
     def _run(self, runs: Runs, outcome: Outcome) -> None:
@@ -210,60 +205,6 @@ class Checklist:
             if due.edits and name in self._requirements and is_wanted(self._requirements[name][1])
         ]
 
-    def _standing_edits(self, due: Due, gate: Gate) -> list[str]:
-        """Return the edits that a gate concerns, without those that are undone or ignored."""
-        top_of = self._repository.top_of
-        tops = {path: top_of(f"{self._root}/{os.path.dirname(path)}") for path in due.edits}
-        paths = [path for path in tops if gate.before is Before.STOP or tops[path] == gate.top]
-        own = [path for path in paths if tops[path] and tops[path] == self._repository.top]
-        if not own:
-            return paths
-        status, made = self._repository.status, set(own) - self._planned
-        dropped = self._repository.ignored(own)
-        # Only a file that was written again can have gone back to what it was.
-        if rewritten := {path for path in made if self._time_of(path) != due.edits[path]}:
-            dropped |= rewritten - self._repository.changed_since(due.base)
-        if gate.commit:
-            dropped |= gate.commit.left_out(made, status)
-            if status.head != due.base and not gate.is_amending:
-                dropped |= made - status.changed  # somebody has committed these already
-        return [path for path in paths if path not in dropped]
-
-    def _unstaged_change(self, requirement: ActiveRequirement, gate: Gate) -> str:
-        """Return a file with the required change, if a commit leaves out all such files."""
-        if not requirement.type.takes_paths or not gate.commit or gate.is_amending:
-            return ""
-        status = self._repository.status
-        files = self._required_among(requirement, status.changed | self._planned)
-        return min(files) if files and gate.commit.left_out(files, status) == files else ""
-
-    def _has_change(self, requirement: ActiveRequirement, due: Due, gate: Gate) -> bool:
-        """Return whether a required change was made. Git knows of one by a program or a person."""
-        if not requirement.type.takes_paths or due.has_change:
-            return due.has_change
-        changed = [*self._repository.changed_since(due.base)]
-        if gate.is_amending:
-            changed += self._repository.in_last_commit()
-        if gate.before is Before.PUSH:
-            changed += self._repository.on_branch()
-        return bool(self._required_among(requirement, changed))
-
-    def _required_among(self, requirement: ActiveRequirement, changed: Iterable[str]) -> set[str]:
-        """Return the changed files that meet a requirement. One that is deleted does not."""
-        return {
-            path
-            for path in _covered(requirement.paths, changed)
-            if self._planned_deletions.isdisjoint(with_folders(path))
-            and (path in self._planned or os.path.lexists(f"{self._root}/{path}"))
-            and path not in self._repository.status.removed
-        }
-
-    def _time_of(self, path: str) -> int:
-        try:
-            return os.lstat(f"{self._root}/{path}").st_mtime_ns
-        except OSError:
-            return 0
-
 
 def missing_changes(
     index: RuleIndex, changed: list[str], with_others: list[str]
@@ -272,8 +213,8 @@ def missing_changes(
     return [
         _violation(rule, requirement, "making no other change after", edited)
         for rule, requirement in index.requirements.values()
-        if requirement.type.takes_paths and not _covered(requirement.paths, with_others)
-        if (edited := _covered(rule.scope, changed))
+        if requirement.type.takes_paths and not paths_within(requirement.paths, with_others)
+        if (edited := paths_within(rule.scope, changed))
     ]
 
 
@@ -288,10 +229,6 @@ def _violation(
 def _runs_a_program(step: Step) -> bool:
     commands = step.script.commands if isinstance(step, Runs) else []
     return any(command.program not in ("cd", "git", "cat") for command in commands)
-
-
-def _covered(scope: Scope, paths: Iterable[str]) -> list[str]:
-    return [path for path in paths if scope.covers(segments_of(path))]
 
 
 def _is_knowledge(path: str) -> bool:

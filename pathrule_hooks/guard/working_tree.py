@@ -1,0 +1,85 @@
+"""Which edits and required changes really stand in a checkout, at a commit, a push or a stop."""
+
+import os
+from collections.abc import Iterable
+
+from pathrule_hooks.guard.repository import Repository, with_folders
+from pathrule_hooks.guard.steps import Edits, Gate
+from pathrule_hooks.knowledge.constraint_types import Before
+from pathrule_hooks.knowledge.guarded_rule import ActiveRequirement
+from pathrule_hooks.knowledge.scope import Scope, segments_of
+from pathrule_hooks.ledger.due import Due
+
+
+class WorkingTree:
+    """The files as git sees them, and as a rehearsed call will have left them."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._root = repository.root
+        self._repository = repository
+        # What that call will write or delete, and so git cannot know yet.
+        self.planned: set[str] = set()
+        self._planned_deletions: set[str] = set()
+
+    def plan(self, edits: Edits) -> None:
+        self.planned.update(edits.written)
+        self._planned_deletions.difference_update(edits.written)
+        self._planned_deletions.update(edits.deleted)
+
+    def standing_edits(self, due: Due, gate: Gate) -> list[str]:
+        """Return the edits that a gate concerns, without those that are undone or ignored."""
+        top_of = self._repository.top_of
+        tops = {path: top_of(f"{self._root}/{os.path.dirname(path)}") for path in due.edits}
+        paths = [path for path in tops if gate.before is Before.STOP or tops[path] == gate.top]
+        own = [path for path in paths if tops[path] and tops[path] == self._repository.top]
+        if not own:
+            return paths
+        status, made = self._repository.status, set(own) - self.planned
+        dropped = self._repository.ignored(own)
+        # Only a file that was written again can have gone back to what it was.
+        if rewritten := {path for path in made if self.time_of(path) != due.edits[path]}:
+            dropped |= rewritten - self._repository.changed_since(due.base)
+        if gate.commit:
+            dropped |= gate.commit.left_out(made, status)
+            if status.head != due.base and not gate.is_amending:
+                dropped |= made - status.changed  # somebody has committed these already
+        return [path for path in paths if path not in dropped]
+
+    def unstaged_change(self, requirement: ActiveRequirement, gate: Gate) -> str:
+        """Return a file with the required change, if a commit leaves out all such files."""
+        if not requirement.type.takes_paths or not gate.commit or gate.is_amending:
+            return ""
+        status = self._repository.status
+        files = self._required_among(requirement, status.changed | self.planned)
+        return min(files) if files and gate.commit.left_out(files, status) == files else ""
+
+    def has_change(self, requirement: ActiveRequirement, due: Due, gate: Gate) -> bool:
+        """Return whether a required change was made. Git knows of one by a program or a person."""
+        if not requirement.type.takes_paths or due.has_change:
+            return due.has_change
+        changed = [*self._repository.changed_since(due.base)]
+        if gate.is_amending:
+            changed += self._repository.in_last_commit()
+        if gate.before is Before.PUSH:
+            changed += self._repository.on_branch()
+        return bool(self._required_among(requirement, changed))
+
+    def _required_among(self, requirement: ActiveRequirement, changed: Iterable[str]) -> set[str]:
+        """Return the changed files that meet a requirement. One that is deleted does not."""
+        return {
+            path
+            for path in paths_within(requirement.paths, changed)
+            if self._planned_deletions.isdisjoint(with_folders(path))
+            and (path in self.planned or os.path.lexists(f"{self._root}/{path}"))
+            and path not in self._repository.status.removed
+        }
+
+    def time_of(self, path: str) -> int:
+        try:
+            return os.lstat(f"{self._root}/{path}").st_mtime_ns
+        except OSError:
+            return 0
+
+
+def paths_within(scope: Scope, paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if scope.covers(segments_of(path))]
