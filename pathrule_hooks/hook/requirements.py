@@ -93,7 +93,7 @@ def _after_call(session: Session, rulebooks: RulebookCache, transaction: Transac
 
 
 def _reminder(rule: GuardedRule, requirement: ActiveRequirement) -> str:
-    when = f"Due before {requirement.before.phrase}{requirement.type.timing}"
+    when = f"Due {requirement.type.timing(requirement.before)}"
     line = f"{when}: {requirement.demand} ({rule.key}). {requirement.message}".rstrip()
     return line if len(line) <= _LINE_LENGTH else f"{line[:_LINE_LENGTH]}…"
 

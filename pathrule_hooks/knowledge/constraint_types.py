@@ -82,8 +82,10 @@ class Requirement(ConstraintType):
 
     # What the model has to do, given the `pattern`.
     demand: str
-    # What a reminder adds to `before`, if the order matters.
-    timing = ""
+
+    def timing(self, before: Before) -> str:
+        """Return when it is due, in a reminder's words."""
+        return f"before {before.phrase}"
 
 
 class ForbidText(Prohibition):
@@ -130,7 +132,9 @@ class RequireCommand(Requirement):
     help = "A command that must run after an edit."
     subject = SubjectKind.COMMAND
     demand = "run a command that matches `{pattern}`"
-    timing = ", after your last edit"
+
+    def timing(self, before: Before) -> str:
+        return f"{super().timing(before)}, after your last edit"
 
 
 class RequireChange(Requirement):
@@ -139,6 +143,10 @@ class RequireChange(Requirement):
     subject = SubjectKind.FILE
     takes_paths = True
     demand = "change a file that matches `{pattern}`"
+
+    def timing(self, before: Before) -> str:
+        once = ", once on a feature branch" if before is Before.PUSH else ""
+        return super().timing(before) + once
 
 
 _TABLE: tuple[Prohibition | Requirement, ...] = (

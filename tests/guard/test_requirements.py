@@ -57,6 +57,8 @@ def test_only_a_command_is_due_after_the_last_edit(agent, repo):
     strict(repo, "log", ["api"], require_change="CHANGELOG.md")
     assert f"{DUE}, after your last edit: run" in agent.do("edit a.go").context
     assert f"{DUE}: change a file" in agent.do("edit api/a.py").context
+    strict(repo, "docs", ["db"], require_change="README.md", before="push")
+    assert "`git push`, once on a feature branch: change" in agent.do("edit db/1.sql").context
 
 
 def test_many_reminders_fit_in_one_hooks_output(agent, repo):
