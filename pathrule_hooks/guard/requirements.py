@@ -77,9 +77,11 @@ class Checklist:
     def unmet(self, gate: Gate, hint: str = "") -> list[Violation]:
         """Return the requirements that a commit, a push or the turn's end would break."""
         violations = []
+        # One edit often makes many requirements due.
+        standing = cache(lambda base, *edits: self._tree.standing_edits(dict(edits), base, gate))
         for rule, requirement, due in self._outstanding(lambda one: one.before is gate.before):
             try:
-                if not (edited := self._tree.standing_edits(due, gate)):
+                if not (edited := standing(due.base, *due.edits.items())):
                     continue
                 unstaged = self._tree.unstaged_change(requirement, gate)
                 if not unstaged and self._tree.has_change(requirement, due, gate):

@@ -70,7 +70,13 @@ def steps_by_checkout(
 ) -> list[CheckoutSteps]:
     """Return a call's steps. A command belongs to the worktree that it runs in."""
     shares: dict[str, _Share] = {}
-    root_of = cache(worktree_root)
+
+    @cache
+    def root_of(folder: str, root: str) -> str:
+        repository = repository_at(root)
+        is_here = repository.top_of(folder) == repository.top
+        return root if is_here else worktree_root(folder, root)
+
     for part in parts:
         shares.setdefault(part.root, _Share(part.label)).changes += part.changes
         for command in part.script.commands if part.script else ():

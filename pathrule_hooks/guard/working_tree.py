@@ -26,10 +26,10 @@ class WorkingTree:
         self._planned_deletions.difference_update(edits.written)
         self._planned_deletions.update(edits.deleted)
 
-    def standing_edits(self, due: Due, gate: Gate) -> list[str]:
+    def standing_edits(self, edits: dict[str, int], base: str, gate: Gate) -> list[str]:
         """Return the edits that a gate concerns, without those that are undone or ignored."""
         top_of = self._repository.top_of
-        tops = {path: top_of(f"{self._root}/{os.path.dirname(path)}") for path in due.edits}
+        tops = {path: top_of(f"{self._root}/{os.path.dirname(path)}") for path in edits}
         paths = [path for path in tops if gate.before is Before.STOP or tops[path] == gate.top]
         own = [path for path in paths if tops[path] and tops[path] == self._repository.top]
         if not own:
@@ -37,11 +37,11 @@ class WorkingTree:
         status, made = self._repository.status, set(own) - self.planned
         dropped = self._repository.ignored(own)
         # Only a file that was written again can have gone back to what it was.
-        if rewritten := {path for path in made if self.time_of(path) != due.edits[path]}:
-            dropped |= rewritten - self._repository.changed_since(due.base)
+        if rewritten := {path for path in made if self.time_of(path) != edits[path]}:
+            dropped |= rewritten - self._repository.changed_since(base)
         if gate.commit:
             dropped |= gate.commit.left_out(made, status)
-            if status.head != due.base and not gate.is_amending:
+            if status.head != base and not gate.is_amending:
                 dropped |= made - status.changed  # somebody has committed these already
         return [path for path in paths if path not in dropped]
 

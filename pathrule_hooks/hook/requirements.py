@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from pathrule_hooks.clients.event import CALL_EVENTS, Answer, EventName
 from pathrule_hooks.clients.outcome import Status
@@ -56,7 +56,7 @@ def _after_call(session: Session, rulebooks: RulebookCache, transaction: Transac
         return Answer()
     checkouts = [
         (checkout, index)
-        for checkout in steps_by_checkout(call, parts, Repository)
+        for checkout in steps_by_checkout(call, parts, cache(Repository))
         if (index := rulebooks.current(checkout.root).index).requirements
     ]
     if not checkouts:
