@@ -83,7 +83,7 @@ class _Selector:
             rules=rules,
             unconsidered_rules=len(rule_ids[_RULES_CONSIDERED:]),
             leading_rules=[rule for rule in team_rules if shortlist.goes_first(rule)],
-            others=[e for e in self._unsent(deserving, changed) if e.id not in self.binding],
+            others=self._unsent([e for e in deserving + changed if e.id not in self.binding]),
             queries={e.id: self.task.query for e in shortlist.relevant if e.kind != RULE},
             preferences=self._unsent(shortlist.preferences),
         )
