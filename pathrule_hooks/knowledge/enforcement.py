@@ -24,7 +24,7 @@ def enforcement_warnings(item: Item) -> list[str]:
     if item.strict and not item.active_constraints and not is_coming:
         return [
             "The rule is strict but has no constraint, so nothing is enforced. "
-            f"Add one of {', '.join(TYPES)}."
+            f"To block a call, add one of these under `constraints`: {', '.join(TYPES)}."
         ]
     return [
         f"`{one.pattern}` could only match a message, which forbid_command does not read, so "

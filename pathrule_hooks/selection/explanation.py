@@ -157,4 +157,4 @@ def _why_not_whole(
     mismatch = "does not match the prompt" if has_prompt else "nothing calls for it"
     if entry.id in shortlist.reach.covering[entry.kind]:
         return f"applies here, but {mismatch}"
-    return f"is for a folder further down, and {mismatch}"
+    return f"applies only in a sub-folder, and {mismatch}"

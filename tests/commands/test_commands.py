@@ -54,7 +54,7 @@ def test_explain_says_why_and_agrees_with_the_hook(repo):
         "rule/here": ("whole", "a rule for these paths"),
         "memory/match": ("whole", "matches the prompt"),
         "memory/other": ("title", "applies here, but does not match the prompt"),
-        "rule/below": ("not sent", "is for a folder further down, and does not match the prompt"),
+        "rule/below": ("not sent", "applies only in a sub-folder, and does not match the prompt"),
         "rule/waits": ("not sent", "it is proposed"),
     }
     block = repo.session().submit("refund approval window in api/cart.py")

@@ -94,7 +94,9 @@ class CodexSetup(Setup):
                 return [Fault(f"Codex does not load {hooks.path}: {cause}", "Fix that file.")]
             untrusted = sum(h.get("trustStatus") != "trusted" or not h.get("enabled") for h in ours)
         if untrusted:
-            return [Fault(f"{untrusted} hooks are not trusted yet, so Codex skips them", _TRUST)]
+            subject, pronoun = ("hook is", "it") if untrusted == 1 else ("hooks are", "them")
+            cause = f"{untrusted} {subject} not trusted yet, so Codex skips {pronoun}"
+            return [Fault(cause, _TRUST)]
         return []
 
     def headless_options(self) -> list[str]:
