@@ -1,5 +1,6 @@
 """Picking out the sentences that a person typed, from a prompt that may have pasted text too."""
 
+import re
 from dataclasses import dataclass
 
 # People put their own words before or after what they paste, so only a prompt's ends are read.
@@ -16,6 +17,7 @@ _PLAIN_CHARACTERS = str.maketrans("áéíóúüñ“”«»¿¡", 'aeiouun""""  
 _PAUSES = str.maketrans(dict.fromkeys(",;:()—–…", " , "))
 _STOPS = ".!?"
 _LOG_LEVELS = ("error", "warn", "warning", "info", "debug", "hint")
+_TICKET = re.compile(r"^\[[A-Z]+-\d+\] ")
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,15 @@ def _typed_lines(prompt: str) -> list[str]:
     if len(prompt) <= _HEAD_LENGTH + _TAIL_LENGTH:
         prose = _split_at_fences(prompt)[::2]
     else:
-        tail = prompt[-_TAIL_LENGTH:].partition("\n")[2]
+        tail = prompt[-_TAIL_LENGTH:]
+        # The tail starts at its first whole line, or within one long paragraph at a sentence.
+        tail = tail.partition("\n" if "\n" in tail.rstrip() else ". ")[2]
         # An odd number of fences in the tail means that it starts inside one.
         first_prose = tail.count("```") % 2
         prose = _split_at_fences(prompt[:_HEAD_LENGTH])[::2]
         prose += _split_at_fences(tail)[first_prose::2]
-    return [line for text in prose for line in text.lower().split("\n") if _is_typed(line)]
+    lines = [_TICKET.sub("", line) for text in prose for line in text.split("\n")]
+    return [line.lower() for line in lines if _is_typed(line)]
 
 
 def _split_at_fences(text: str) -> list[str]:
@@ -65,7 +70,9 @@ def _is_typed(line: str) -> bool:
     first = line.split(maxsplit=1)[0]
     is_markup = first[0] in ">#$/<[{+@|"
     is_timestamp = first[0].isdigit() and len(first) > 4
-    is_log_level = first.rstrip(":").endswith(_LOG_LEVELS)
+    # "Debug the import" opens a sentence, where "DEBUG" and "Error:" open a line of a log.
+    is_plain_word = first.istitle() and first.isalpha()
+    is_log_level = first.lower().rstrip(":").endswith(_LOG_LEVELS) and not is_plain_word
     is_source_location = first.count(":") > 1
     return not (is_markup or is_timestamp or is_log_level or is_source_location)
 
