@@ -7,12 +7,12 @@ it also prints those that it fires on, to be read.
 """
 
 import json
-import marshal
 import sys
 import timeit
 from pathlib import Path
 
-from pathrule_hooks.index.text import corrections
+from pathrule_hooks.index.text import corrections, habits, weights
+from pathrule_hooks.task.tasks import lesson_in
 
 LABELLED = Path(__file__).parent.parent / "index/corrections.jsonl"
 ORDINARY = "The cart total is off by a cent when a coupon applies. Can you find out why and fix it?"
@@ -27,14 +27,14 @@ def verdicts(half, label):
     return [corrections.is_correction(row["prompt"]) for row in rows]
 
 
-def microseconds(prompt):
-    """To load the compiled module and judge one prompt, as a hook does."""
-    compiled = marshal.dumps(compile(Path(corrections.__file__).read_text(), "", "exec"))
+def microseconds(prompt, is_loaded):
+    """Return the time to look for a correction and a habit. Only the engine has them loaded."""
 
     def once():
-        module = {"__file__": corrections.__file__}
-        exec(marshal.loads(compiled), module)
-        module["is_correction"](prompt)
+        if not is_loaded:
+            weights._weights_in.cache_clear()
+            habits._classes.cache_clear()
+        lesson_in(prompt)
 
     return sorted(timeit.repeat(once, number=1, repeat=201))[100] * 1e6
 
@@ -45,7 +45,8 @@ def main():
             fired = verdicts(half, label)
             print(f"{half}: fires on {sum(fired)} of {len(fired)} {name}")
     for name, prompt in (("an ordinary prompt", ORDINARY), ("1 MB", f"{ORDINARY}\n" * 12_000)):
-        print(f"load and run, {name}: {microseconds(prompt):.0f} µs")
+        loaded, fresh = microseconds(prompt, True), microseconds(prompt, False)
+        print(f"{name}: {loaded:.0f} µs, or {fresh:.0f} µs with loading the weights")
     for file in sys.argv[1:]:
         prompts = [row["prompt"] for row in rows_of(file)]
         fired = [prompt for prompt in prompts if corrections.is_correction(prompt)]

@@ -42,6 +42,13 @@ def test_a_dont_that_only_limits_the_task_in_hand_is_none():
     assert not is_correction(f"Add a page that lists {'open and paid ' * 5}orders. Don't sort it.")
 
 
+@pytest.mark.parametrize(
+    "prompt", ["fix the typo in the footer", "again", "run it again", "commit and push please"]
+)
+def test_a_plain_request_is_none(prompt):
+    assert not is_correction(prompt)
+
+
 def test_words_before_or_after_a_huge_paste_count():
     assert not is_correction(LOG)
     assert is_correction(f"{SAID}\n{LOG}") and is_correction(f"```\n{LOG}```\n{SAID}")

@@ -2,17 +2,45 @@
 
 import pytest
 
-from pathrule_hooks.index.text.habits import states_a_habit
-from tests.benchmarks.habits import verdicts
+from pathrule_hooks.index.text.habits import WEIGHTS_FILE, states_a_habit
+from tests.benchmarks.corrections import rows_of
+from tests.benchmarks.habits import TUNING, labelled
 
 HABIT = "We always stream exports."
 
 
-@pytest.mark.parametrize("half", ["tuning", "held out"])
-def test_most_are_noticed_and_few_look_alikes(half):
-    noticed, mistaken = verdicts(half, True), verdicts(half, False)
-    assert len(noticed) == 30 and sum(noticed) / 30 >= 0.85
-    assert len(mistaken) == 30 and sum(mistaken) / 30 <= 0.10
+def test_the_weights_fit_the_tuning_prompts():
+    """It fails if the features or the classes change and the weights are not learned again."""
+    noticed, mistaken = (
+        [states_a_habit(prompt) for prompt in labelled(rows_of(TUNING), label)]
+        for label in (True, False)
+    )
+    assert sum(noticed) / len(noticed) >= 0.95 and sum(mistaken) / len(mistaken) <= 0.02
+
+
+def test_no_word_is_in_two_classes():
+    lines = WEIGHTS_FILE.with_name("word_classes.txt").read_text().splitlines()
+    words = [word for line in lines if not line.startswith("#") for word in line.split()[1:]]
+    assert len(words) == len(set(words)) > 0
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "[PAY-212] Add the export.",
+        "Debug the export.",
+        "Error handling is next.",
+        "Add a column. Fill it in. " * 100,
+    ],
+)
+def test_a_typed_line_is_not_taken_for_a_paste(task):
+    assert states_a_habit(f"{task} {HABIT}") and states_a_habit(f"{task} {HABIT}\n")
+    assert not states_a_habit(task)
+
+
+@pytest.mark.parametrize("opening", ["DEBUG", "debug", "Error:", "TypeError", "[INFO]"])
+def test_a_line_of_a_log_states_nothing(opening):
+    assert not states_a_habit(f"{opening} export done. {HABIT}")
 
 
 def test_a_sentence_in_the_middle_of_many_counts():

@@ -43,7 +43,7 @@ _PLAIN = (
     "no se hace asi|, cuando hagas|, cuando escribas|, cuando crees|, otra vez te|, desde ahora|"
     "rule of thumb|house rule|team rule|, rule ,|, convention ,|stop with the|enough with the|"
     "youre not following|you didnt follow|, thats not where|, thats not the|other way round|"
-    "other way around|, why are you|to always use|to never use|, again ,|, no more|now or later"
+    "other way around|, why are you|to always use|to never use|, no more|now or later"
 )
 # How the team works. As a question, it is only a question.
 _CUSTOMS = (
