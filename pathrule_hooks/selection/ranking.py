@@ -27,7 +27,7 @@ _LONG_POWER = 0.2
 _PAIR_DAMPING = 1.2
 _MAX_PAIRS = 150
 # A cosine between these two says little. Beyond them, an item loses or gains at this rate.
-_FAR_COSINE, _NEAR_COSINE, _MEANING_WEIGHT = 0.26, 0.4, 2.5
+_FAR_COSINE, _NEAR_COSINE, _MEANING_WEIGHT = 0.25, 0.42, 2.5
 # Some sentence of a long prompt matches by chance more often than the whole prompt does.
 _SENTENCE_SHARE = 0.7
 # A follow-up with no match this good builds on the prompt before it.

@@ -1,6 +1,7 @@
 """Running the embedding model. This module takes 0.3 s to import, so load it through `loader`."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -15,12 +16,13 @@ from numpy.typing import NDArray
 
 from pathrule_hooks.index.semantic.model_files import ModelFiles
 from pathrule_hooks.index.text.common_words import is_common
-from pathrule_hooks.index.text.languages import ENGLISH, STOPWORDS, language_of
+from pathrule_hooks.index.text.languages import ENGLISH, FILLER, STOPWORDS, language_of
 from pathrule_hooks.index.text.terms import stem, words_of
 
 Numbers = NDArray[np.float32]
 
 _MAX_TOKENS = 200
+_PUNCTUATION = '.,;:!?()"`*。，'
 _STORED_TYPE = np.float16
 # In English, at least this share of the plain words are in the model's vocabulary.
 _KNOWN_SHARE = 0.7
@@ -37,6 +39,7 @@ class Model:
     def __init__(self, files: ModelFiles) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = _THREADS
+        # A thread that spins while it waits would take a core from the rest of the request.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 3  # errors only
         self._session = onnxruntime.InferenceSession(
@@ -49,24 +52,30 @@ class Model:
         return Matrix(self, vectors)
 
     def embed(self, text: str) -> bytes:
-        """Return a text's vector at unit length, or nothing if the text is not English."""
-        text = text.encode(errors="replace").decode()  # a payload can hold lone surrogates
-        if not self._is_english(text):
+        """Return an item's vector for storing, or nothing if its text is not English."""
+        if not self.is_english(text):
             return b""
+        return bytes(self.vector_of(self.tokenize(text)).astype(_STORED_TYPE).tobytes())
+
+    def tokenize(self, text: str) -> list[int]:
+        text = text.encode(errors="replace").decode()  # a payload can hold lone surrogates
         truncation = tokenizers.Truncation(_MAX_TOKENS)
-        encoding = self._tokenizer.encode(text, padding=None, truncation=truncation)
-        ids = np.array([encoding.ids], np.int64)
+        return list(self._tokenizer.encode(text, padding=None, truncation=truncation).ids)
+
+    def vector_of(self, tokens: list[int]) -> Numbers:
+        """Return the mean of the tokens' vectors, at unit length. Other threads run meanwhile."""
+        ids = np.array([tokens], np.int64)
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
         mean = self._session.run(None, inputs)[0][0].mean(axis=0)
-        return bytes((mean / np.linalg.norm(mean)).astype(_STORED_TYPE).tobytes())
+        return np.asarray(mean / np.linalg.norm(mean))
 
-    def _is_english(self, text: str) -> bool:
+    def is_english(self, text: str) -> bool:
         """Return whether the model knows a text's language. To it, all others look alike."""
-        words = [word.strip(".,;:!?()。，") for word in text.split()]
+        words = [word.strip(_PUNCTUATION) for word in text.split()]
         # Names and identifiers tell nothing. Some scripts have no capitals and no spaces.
         plain = [word for word in words if word.isalpha() and word == word.lower()]
         foreign = [word for word in plain if self._tokenizer.token_to_id(word) is None]
@@ -89,16 +98,19 @@ class Matrix:
         self._model = model
         self._items = np.array(list(vectors))
         self._row_of = {item: row for row, item in enumerate(vectors)}
-        self._rows = _numbers(b"".join(vectors.values())).reshape(len(vectors), -1)
+        stored = np.frombuffer(b"".join(vectors.values()), _STORED_TYPE)
+        self._rows = stored.astype(np.float32).reshape(len(vectors), -1)
         self._comparisons: dict[str, Future[Numbers | None]] = {}
 
     def compare(self, text: str) -> Future[Numbers | None]:
-        """Start to work out each row's cosine with a text, on a thread that needs no GIL."""
+        """Start to work out each row's cosine with a text, on another thread."""
         comparisons = self._comparisons
         if text not in comparisons:
             if len(comparisons) >= _COMPARISONS_KEPT:
                 comparisons = self._comparisons = {}
-            comparisons[text] = self._model.pool.submit(self._all_cosines, text)
+            wanted = _without_filler(text) if self._model.is_english(text) else ""
+            tokens = self._model.tokenize(wanted) if wanted else []
+            comparisons[text] = self._model.pool.submit(self._all_cosines, tokens)
         return comparisons[text]
 
     def cosines(self, text: str, items: Iterable[int], least: float) -> dict[int, float]:
@@ -110,15 +122,16 @@ class Matrix:
         is_wanted[[self._row_of[item] for item in items if item in self._row_of]] = True
         return dict(zip(self._items[is_wanted].tolist(), cosines[is_wanted].tolist(), strict=True))
 
-    def _all_cosines(self, text: str) -> Numbers | None:
-        vector = self._model.embed(text)
+    def _all_cosines(self, tokens: list[int]) -> Numbers | None:
         # Rounding hides the order of the additions.
-        return (self._rows @ _numbers(vector)).round(4) if vector else None
+        return (self._rows @ self._model.vector_of(tokens)).round(4) if tokens else None
+
+
+def _without_filler(prompt: str) -> str:
+    """Return a prompt without its filler, which is a third of the model's work and adds nothing."""
+    words = (word.strip(_PUNCTUATION) for word in prompt.split())
+    return " ".join(w for w in words if not FILLER.issuperset(re.findall(r"\w+", w.lower())))
 
 
 def _is_common_word(word: str) -> bool:
     return word.isascii() and is_common(stem(word, ENGLISH))
-
-
-def _numbers(stored: bytes) -> Numbers:
-    return np.frombuffer(stored, _STORED_TYPE).astype(np.float32)

@@ -51,6 +51,14 @@ _RUSSIAN = """
 COMMON = frozenset((_CHATTER + _ENGLISH + _RUSSIAN).split())
 # These can mean something in a task ("the Go service"), but not in a prompt that has nothing else.
 ASSENT = frozenset("go try works worked right correct exactly agreed next job".split())
+# English words that say nothing of a topic. Unlike stopwords, they are no part of a phrase's sense.
+FILLER = frozenset(
+    f"""{_CHATTER}
+    a also am an and are be been can could d did do does had has have here i is it its just let
+    lets like ll m me my need needs now our re really s should so that the then there these this
+    those us ve very want wants was we were will would you your
+    """.split()
+)
 # Languages in the Latin script. A word such as "die" or "sin" is a stopword only in its own.
 STOPWORDS = {
     ENGLISH: frozenset(_ENGLISH.split()),
