@@ -29,13 +29,21 @@ class HookGone(Exception):
     """The hook hung up or stalled, so its response may not have been printed."""
 
 
-def receive_request(hook: socket.socket) -> Request | None:
-    """Greet the hook and return its request, or None if this engine should not answer it."""
+def greet(hook: socket.socket) -> bool:
+    """Greet the hook, and return False if it is gone or another user's. This never waits."""
     try:
         if _peer_uid(hook) != os.geteuid():
-            return None
+            return False
         hook.settimeout(_HOOK_SECONDS)
         hook.sendall(_GREETING)
+    except OSError:
+        return False
+    return True
+
+
+def receive_request(hook: socket.socket) -> Request | None:
+    """Return a greeted hook's request, or None if this engine should not answer it."""
+    try:
         with hook.makefile("rb") as stream:
             sent = marshal.load(stream)
         return _request(sent) if _sees_same_files(sent) else None

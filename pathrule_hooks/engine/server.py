@@ -10,7 +10,7 @@ from contextlib import chdir, suppress
 from functools import partial
 
 from pathrule_hooks.engine import control, installation
-from pathrule_hooks.engine.connection import HookGone, receive_request, send_response
+from pathrule_hooks.engine.connection import HookGone, greet, receive_request, send_response
 from pathrule_hooks.engine.preload import preload
 from pathrule_hooks.engine.warm_up import warm_up
 from pathrule_hooks.engine.workers import Workers
@@ -85,6 +85,10 @@ class Engine:
             try:
                 hook, _ = self._listener.accept()
             except (TimeoutError, ConnectionAbortedError):
+                continue
+            # The hook writes its request while the engine looks at its files and starts a thread.
+            if not greet(hook):
+                hook.close()
                 continue
             if self._is_outdated():
                 hook.close()

@@ -4,6 +4,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from pathrule_hooks.hook import faults
 
@@ -14,6 +15,8 @@ _YIELD_SECONDS = 0.25
 # No client waits this long for a hook, and jobs are meant to be short.
 _STUCK_REQUEST_SECONDS = 20.0
 _STUCK_JOB_SECONDS = 120.0
+# More hooks than a user runs at once. A thread is started only when all the others are busy.
+_MAX_REQUESTS = 256
 
 
 class Workers:
@@ -24,6 +27,7 @@ class Workers:
     """
 
     def __init__(self) -> None:
+        self._requests = ThreadPoolExecutor(_MAX_REQUESTS)
         self._jobs: queue.SimpleQueue[Work] = queue.SimpleQueue()
         self._changed = threading.Condition()
         # When each running request, and the running job, will count as stuck.
@@ -36,7 +40,7 @@ class Workers:
         deadline = time.monotonic() + _STUCK_REQUEST_SECONDS
         with self._changed:
             self._request_deadlines.append(deadline)
-        threading.Thread(target=self._run_request, args=(request, deadline), daemon=True).start()
+        self._requests.submit(self._run_request, request, deadline)
 
     def schedule(self, job: Work) -> None:
         """Queue a short job."""

@@ -71,7 +71,7 @@ def test_only_the_users_own_hooks_are_answered(ends, tmp_path, monkeypatch, stra
     sent = {"payload": b"{}", "event": "Stop", "arguments": [], "variables": {b"HOME": b"/\xff"}}
     sent |= {"cwd": str(tmp_path), "cwd_identity": (folder.st_dev, folder.st_ino)}
     ends[1].sendall(marshal.dumps(sent | {"parent_pid": 7, "is_terminal": False}))
-    request = connection.receive_request(ends[0])
+    request = connection.receive_request(ends[0]) if connection.greet(ends[0]) else None
     if stranger:
         assert request is None
     else:
