@@ -7,6 +7,7 @@ colon go before each form, and before the key of each rule that overflowed.
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from pathrule_hooks import json_text
@@ -29,6 +30,7 @@ _FORMS = {"whole", "title", "withdrawn", "passages", "sections", "loaded", "note
 _LISTED_SKILL = "listed"
 _COUNT_NOTE = "count"
 _CAPTURE_NOTE = "capture "
+_DELIVERIES_KEPT = 512
 
 Value = TypeVar("Value")
 # By form and then by key, one string of fields between spaces.
@@ -209,19 +211,25 @@ def _parse_receipt(record: Json) -> Receipt:
 def _parse_delivery(
     block_id: Any, turn: Any, is_answered: Any, is_seen: Any, items: Any
 ) -> Delivery:
-    by_label: dict[str, _StoredItems] = defaultdict(lambda: defaultdict(dict))
-    for name, by_key in items.items():
-        label, form = _split(name)
-        if form not in _FORMS:
-            raise ValueError(f"{form} is not a form")
-        by_label[label][form] = by_key
     return Delivery(
         _checked(block_id, str),
         _checked(turn, str),
         _checked(is_answered, bool),
         _checked(is_seen, bool),
-        {label: _parse_items(own) for label, own in by_label.items()},
+        dict(_items_by_label(json_text.encode(items))),
     )
+
+
+@lru_cache(_DELIVERIES_KEPT)
+def _items_by_label(stored: bytes) -> Mapping[str, DeliveredItems]:
+    """Parse one delivery's items. The engine reads the same ones at every event of a session."""
+    by_label: dict[str, _StoredItems] = defaultdict(lambda: defaultdict(dict))
+    for name, by_key in json_text.load_object(stored).items():
+        label, form = _split(name)
+        if form not in _FORMS:
+            raise ValueError(f"{form} is not a form")
+        by_label[label][form] = by_key
+    return {label: _parse_items(own) for label, own in by_label.items()}
 
 
 def _parse_items(stored: _StoredItems) -> DeliveredItems:
