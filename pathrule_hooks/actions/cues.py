@@ -11,7 +11,7 @@ from itertools import islice
 
 from pathrule_hooks.actions.action import Action, only_views
 from pathrule_hooks.clients.outcome import Status
-from pathrule_hooks.guard.literals import LiteralFilter
+from pathrule_hooks.guard.literals import possible_patterns
 from pathrule_hooks.guard.matching import Revision, Search, new_matches
 from pathrule_hooks.guard.script_paths import ScriptPaths
 from pathrule_hooks.guard.subjects import command_subjects
@@ -88,21 +88,19 @@ def find_cued(index: Index, action: Action, root: str, focus: Sequence[Focus]) -
 
 def _searches(outlines: Sequence[Outline], texts: list[_Text]) -> Iterator[tuple[str, Cue, Search]]:
     """Yield a search for each cue that may match one of the texts that it watches."""
-    literals = {
-        watched: LiteralFilter([text.revision.after for text in texts if text.watched == watched])
-        for watched in {text.watched for text in texts}
-    }
-    for outline in outlines:
-        for cue in outline.cues:
-            if cue.watched in literals and literals[cue.watched].may_match(cue.pattern):
-                revisions = [text.revision for text in texts if _watches(cue, text)]
-                yield outline.key, cue, Search(cue.pattern, revisions)
+    for watched in dict.fromkeys(text.watched for text in texts):
+        own = [text for text in texts if text.watched == watched]
+        cues = [(one.key, cue) for one in outlines for cue in one.cues if cue.watched == watched]
+        patterns = [cue.pattern for _, cue in cues]
+        possible = possible_patterns(patterns, [text.revision.after for text in own])
+        for key, cue in cues:
+            if cue.pattern in possible:
+                revisions = [text.revision for text in own if _watches(cue, text)]
+                yield key, cue, Search(cue.pattern, revisions)
 
 
 def _watches(cue: Cue, text: _Text) -> bool:
-    if cue.watched == Watched.COMMAND == text.watched:
-        return text.kind in command_kinds(cue.pattern)
-    return cue.watched == text.watched
+    return cue.watched != Watched.COMMAND or text.kind in command_kinds(cue.pattern)
 
 
 def _has_quotation(text: _Text, quotation: str) -> bool:

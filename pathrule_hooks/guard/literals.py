@@ -13,17 +13,12 @@ _PLAIN = re.compile(r"[\w !\"#%&',/:;<=>@`~-]|\\[ -/:-@\[-`{-~]", re.ASCII)
 _UNCLEAR = re.compile(r"\\\d|\(\?#|\(\?[a-z]*x")
 
 
-class LiteralFilter:
-    """Rules out the patterns that cannot match in any of some texts, without compiling them."""
-
-    def __init__(self, texts: list[str]) -> None:
-        is_short = sum(map(len, texts)) <= _MAX_TEXTS_LENGTH
-        self._text = _caseless("\n".join(texts)) if is_short else ""
-        self._room = _MAX_PATTERNS_LENGTH if is_short else 0
-
-    def may_match(self, pattern: str) -> bool:
-        self._room -= len(pattern)
-        return self._room < 0 or any(map(self._text.__contains__, required_literals(pattern)))
+def possible_patterns(patterns: list[str], texts: list[str]) -> set[str]:
+    """Return the patterns that may match in one of the texts, without compiling any."""
+    if sum(map(len, texts)) > _MAX_TEXTS_LENGTH or sum(map(len, patterns)) > _MAX_PATTERNS_LENGTH:
+        return set(patterns)
+    text = _caseless("\n".join(texts))
+    return {one for one in patterns for literal in required_literals(one) if literal in text}
 
 
 @lru_cache(maxsize=4096)

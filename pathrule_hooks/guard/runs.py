@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from pathrule_hooks.guard.literals import LiteralFilter
+from pathrule_hooks.guard.literals import possible_patterns
 from pathrule_hooks.guard.matching import Revision, Search, new_matches
 from pathrule_hooks.guard.script_paths import ScriptPaths
 from pathrule_hooks.guard.subjects import command_subjects
@@ -31,11 +31,12 @@ def runs_of(script: Script, requirements: list[ActiveRequirement]) -> list[bool 
 
 def _runs_in(script: Script, requirements: list[ActiveRequirement]) -> list[bool | None]:
     subjects = _spelled_out(script)
-    literals = LiteralFilter([subject.after for subject in subjects])
+    patterns = [pattern for requirement in requirements for pattern in requirement.patterns]
+    possible = possible_patterns(patterns, [subject.after for subject in subjects])
     owners, searches = [], []
     for position, requirement in enumerate(requirements):
         for pattern, kinds in zip(requirement.patterns, requirement.subjects, strict=True):
-            if literals.may_match(pattern):
+            if pattern in possible:
                 texts = [subject.after for subject in subjects if subject.kind in kinds]
                 searches.append(Search(pattern, [Revision([], text) for text in texts]))
                 owners.append(position)

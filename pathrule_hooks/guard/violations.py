@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pathrule_hooks.guard.literals import LiteralFilter
+from pathrule_hooks.guard.literals import possible_patterns
 from pathrule_hooks.guard.matching import Revision, Search, new_matches
 from pathrule_hooks.knowledge.constraint_types import SubjectKind
 from pathrule_hooks.knowledge.guarded_rule import ActiveProhibition, GuardedRule
@@ -73,7 +73,8 @@ def judge(rules: list[GuardedRule], subjects: list[Subject], seconds: float) -> 
     searches: list[Search] = []
     searched: list[tuple[GuardedRule, ActiveProhibition, list[Subject]]] = []
     segments = {path: segments_of(path) for subject in subjects for path in subject.paths}
-    literals = LiteralFilter([subject.after for subject in subjects])
+    patterns = [one.pattern for rule in rules for one in rule.prohibitions]
+    possible = possible_patterns(patterns, [subject.after for subject in subjects])
     # Strict rules first, in case time runs out.
     for rule in sorted(rules, key=lambda rule: not rule.is_strict):
         covered = {path for path, parts in segments.items() if rule.scope.covers(parts)}
@@ -85,7 +86,7 @@ def judge(rules: list[GuardedRule], subjects: list[Subject], seconds: float) -> 
                 violations += [_violation(rule, constraint, subject) for subject in found]
                 continue
             chosen = [subject for subject in chosen if subject.after]
-            if chosen and literals.may_match(constraint.pattern):
+            if chosen and constraint.pattern in possible:
                 revisions = [subject.revision_in(rule.scope) for subject in chosen]
                 searches.append(Search(constraint.pattern, revisions))
                 searched.append((rule, constraint, chosen))

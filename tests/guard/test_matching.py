@@ -11,7 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pathrule_hooks.guard.dialect import translate
-from pathrule_hooks.guard.literals import LiteralFilter, required_literals
+from pathrule_hooks.guard.literals import possible_patterns, required_literals
 from pathrule_hooks.guard.matching import Revision, Search, new_matches
 
 pytestmark = pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
@@ -39,7 +39,7 @@ def assert_same_meaning(pattern):
     ours = regex.compile(translate(pattern), regex.MULTILINE)
     assert spans(ours, TEXT) == spans(re.compile(pattern, re.MULTILINE), TEXT)
     for match in ours.finditer(TEXT):
-        assert LiteralFilter([match[0]]).may_match(pattern)
+        assert possible_patterns([pattern], [match[0]])
 
 
 @pytest.mark.parametrize(
@@ -82,13 +82,13 @@ def test_any_pattern_keeps_its_meaning(pattern):
 def test_a_patterns_literals_hide_no_match(pattern, text, literals):
     assert required_literals(pattern) == literals
     assert new_matches([Search(pattern, [Revision([], text)])], 1)[0]
-    assert LiteralFilter(["", text]).may_match(pattern)
-    assert LiteralFilter(["?"]).may_match(pattern) == ("" in literals)
+    assert possible_patterns([pattern], ["", text])
+    assert bool(possible_patterns([pattern], ["?"])) == ("" in literals)
 
 
 def test_literals_rule_nothing_out_past_their_limits():
-    assert LiteralFilter(["a" * 60_000]).may_match("b")
-    assert LiteralFilter(["a"]).may_match("b" * 200_000)
+    assert possible_patterns(["b"], ["a" * 60_000])
+    assert possible_patterns(["b" * 200_000], ["a"])
 
 
 @pytest.mark.parametrize("pattern", ["a{4000000000}", "((a{999}){999})?", "a" * 300_000], ids=len)
