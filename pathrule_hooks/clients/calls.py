@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from pathrule_hooks import environment
@@ -47,8 +48,9 @@ class ToolCall:
     # What the client's own tools search.
     looks: Sequence[Look] = ()
 
+    @cached_property
     def touched_paths(self) -> list[str]:
-        """Return the absolute paths that the call names, in their order."""
+        """The absolute paths that the call names, in their order."""
         named = [*self.reads, *(change.path for change in self.changes)]
         named += [look.path for look in self.looks if look.path != self.cwd]
         paths = [os.path.join(self.cwd, path) for path in named]

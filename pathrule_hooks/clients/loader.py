@@ -3,6 +3,7 @@
 import os
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pathrule_hooks.clients.calls import ToolCall
 from pathrule_hooks.clients.event import Event
@@ -30,10 +31,14 @@ class Loader:
     """Predicts what a client loads. A doubtful file is left out, so that we send it ourselves."""
 
     def __init__(self, start: str, known: Container[str] = ()) -> None:
-        # The folder that the session started in.
-        self.start = os.path.realpath(start)
+        self._given_start = start
         # The real paths of files that the context has already, which need not be reported again.
         self.known = known
+
+    @cached_property
+    def start(self) -> str:
+        """The real path of the folder that the session started in."""
+        return os.path.realpath(self._given_start)
 
     def at_start(self, event: Event, opened: Sequence[str]) -> Loaded:
         """Return what a new, resumed or compacted context gets.

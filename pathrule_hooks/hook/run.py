@@ -34,7 +34,7 @@ class HookRun:
             self.trigger = Trigger.CONTEXT_RESET
         # The tool call that has just run, and the absolute paths that it touched.
         self.call = session.call if self.trigger == Trigger.TOOL else None
-        self.touched = self.call.touched_paths() if self.call else []
+        self.touched = self.call.touched_paths if self.call else []
         self.opened, self.looks = self.call.opened_and_looked() if self.call else ([], [])
         # The text that the client shows the model for a command or skill in the prompt.
         is_prompt = self.trigger == Trigger.PROMPT

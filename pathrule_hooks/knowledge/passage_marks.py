@@ -103,7 +103,7 @@ def wording(passage: Passage) -> str:
 
 def has_old_marks(marks: Collection[str]) -> bool:
     """Return whether a ledger has these marks from a version that marked words alone."""
-    return any(len(mark) == 2 * _OLD_SIZE for mark in marks)
+    return 2 * _OLD_SIZE in map(len, marks)
 
 
 def renewed_marks(passages: list[Passage], old: Collection[str]) -> list[str]:

@@ -126,12 +126,12 @@ def _record(
 
 def _items_read_whole(index: Index, call: ToolCall, shown: str) -> list[LoadedFile]:
     """Return the items' files whose whole text a tool call has `shown` to the model."""
-    if not 0 < len(shown) <= _SURELY_SHOWN or call.changes:
+    if not (index.has_sources and 0 < len(shown) <= _SURELY_SHOWN) or call.changes:
         return []
     shown = plain_newlines(shown)
     return [
         LoadedFile(path)
-        for path in dict.fromkeys(map(os.path.realpath, call.touched_paths()))
+        for path in dict.fromkeys(map(os.path.realpath, call.touched_paths))
         if index.entries_read_from(path)
         and plain_newlines(read_bytes(path).decode("utf-8-sig", "replace")).strip() in shown
     ]

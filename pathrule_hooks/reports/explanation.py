@@ -66,7 +66,7 @@ def explain_action(
     changes = [Change(path, "", text) for path in location.paths if text]
     call = replace(call, reads=location.paths, changes=changes)
     action = Action(call, partial(outcome, Status.FAILED if output else Status.PASSED, output))
-    task = make_task(index, Trigger.TOOL, location.root, location.cwd, touched=call.touched_paths())
+    task = make_task(index, Trigger.TOOL, location.root, location.cwd, touched=call.touched_paths)
     # The paths stand for the files that the agent was working on.
     recent = [replace(each, origin=FocusOrigin.RECENT) for each in task.focus]
     cued = find_cued(index, action, location.root, recent)

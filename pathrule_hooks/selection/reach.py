@@ -46,8 +46,7 @@ class Reach:
 
     def applies(self, entry: Entry) -> bool:
         """Return whether an item covers a path in focus, or lies below a folder in focus."""
-        is_covering = entry.id in self.covering[entry.kind]
-        return is_covering or any(map(entry.scope.reaches_below, self._folders))
+        return self.surely_applies(entry.id) or any(map(entry.scope.reaches_below, self._folders))
 
 
 def _nearness(path: Focus, specificity: int) -> int:

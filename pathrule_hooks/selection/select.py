@@ -75,7 +75,7 @@ class _Selector:
         covering = [rule for rule in covering if not self._is_declined(rule)]
         covering = [rule for rule in covering if rule.key not in self.task.deferred_rules]
         again = [entry for entry in changed + in_use if entry.id in self.binding]
-        rules = self._unsent(self._due(covering), again)
+        rules = _unique(self._due(self._unsent(covering)), self._unsent(again))
         team_rules = [rule for rule in rules if rule.id not in self.knowledge.personal]
         allocator = Allocator(
             self.layout,
@@ -151,7 +151,7 @@ class _Selector:
         touched = [path.segments for path in self.task.focus if path.origin == FocusOrigin.CURRENT]
         return [
             rule
-            for rule in self._unsent(rules)
+            for rule in rules
             if rule.key in waiting
             or not self.delivered.has_title(rule)
             or any(map(rule.scope.covers, touched))

@@ -86,7 +86,7 @@ def _candidates(text: str) -> dict[str, bool]:
         tokens += [run for word in tokens if not word.isascii() for run in _LATIN_RUN.findall(word)]
         for token in tokens:
             is_marked = is_code or token.startswith("@")
-            word = _bare_path(token)
+            word = token if token.isalpha() else _bare_path(token)
             is_like_makefile = word.endswith("file") and word[0].isupper()
             if word and (is_marked or "/" in word or "." in word or is_like_makefile):
                 words[word] = words.get(word, False) or is_marked

@@ -134,7 +134,7 @@ FAULTS = [
     Fault(
         "a match applies anywhere",
         "selection/reach.py",
-        "return is_covering or any(",
+        "return self.surely_applies(entry.id) or any(",
         "return True or any(",
         "a_folder_that_it_excludes",
     ),

@@ -65,9 +65,9 @@ class ClaudeCodeLoader(Loader):
             paths = (os.path.join(event.cwd, usable_path(name.strip('"'))) for name in names)
             return self._on_opening(existing_files(paths), is_read=True)
         if call and tool == "Read":
-            return self._on_opening(call.touched_paths(), is_read=has_run)
+            return self._on_opening(call.touched_paths, is_read=has_run)
         if call and has_run and tool in ("Edit", "Write"):
-            return self._on_opening(call.touched_paths(), is_read=False)
+            return self._on_opening(call.touched_paths, is_read=False)
         if call and has_run and tool == "Bash" and call.script:
             return self._on_opening(files_read_by(event, call.script), is_read=False)
         return Loaded()

@@ -44,7 +44,7 @@ class CopilotLoader(Loader):
     def on_event(self, event: Event, call: ToolCall | None) -> Loaded:
         if event.name != EventName.AFTER_TOOL or tool_name(event) != "view" or not call:
             return Loaded()
-        viewed = existing_files(call.touched_paths())
+        viewed = existing_files(call.touched_paths)
         return Loaded([file for path in viewed for file in self.on_reading(path).files])
 
     def on_reading(self, path: str) -> Loaded:
