@@ -37,9 +37,8 @@ def report(name, prompts):
 
 def main():
     for name, file in (("tuning", TUNING), ("held out", HELD_OUT)):
-        if file.exists():
-            report(f"{name}, lasting", labelled(rows_of(file), True))
-            report(f"{name}, look-alikes", labelled(rows_of(file), False))
+        report(f"{name}, lasting", labelled(rows_of(file), True))
+        report(f"{name}, look-alikes", labelled(rows_of(file), False))
     for data in map(Path, sys.argv[1:]):
         turns = rows_of(data / "pathrulebench/sessions.jsonl")
         for label, name in ((True, "lasting"), (False, "others")):

@@ -3,8 +3,9 @@
 import pytest
 
 from pathrule_hooks.index.text.habits import WEIGHTS_FILE, states_a_habit
+from pathrule_hooks.task.tasks import lesson_in
 from tests.benchmarks.corrections import rows_of
-from tests.benchmarks.habits import TUNING, labelled
+from tests.benchmarks.habits import HELD_OUT, TUNING, labelled
 
 HABIT = "We always stream exports."
 
@@ -16,6 +17,14 @@ def test_the_weights_fit_the_tuning_prompts():
         for label in (True, False)
     )
     assert sum(noticed) / len(noticed) >= 0.95 and sum(mistaken) / len(mistaken) <= 0.02
+
+
+def test_most_held_out_habits_draw_the_request_and_few_look_alikes_do():
+    noticed, mistaken = (
+        [bool(lesson_in(prompt)) for prompt in labelled(rows_of(HELD_OUT), label)]
+        for label in (True, False)
+    )
+    assert sum(noticed) / len(noticed) >= 0.85 and sum(mistaken) / len(mistaken) <= 0.1
 
 
 def test_no_word_is_in_two_classes():
