@@ -90,15 +90,15 @@ class Repository:
         is_inside = relative_to(self.root, folder) is not None
         return is_inside and worktree_root(folder, self.root) == self.root
 
-    def committed(self, paths: Collection[str]) -> list[str]:
-        """Return the files of the current commit that are at or below these paths."""
+    def committed(self, paths: Collection[str], commit: str = "HEAD") -> list[str]:
+        """Return the files of a commit that are at or below these paths."""
         if not paths:
             return []
-        listing = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", "HEAD", "--")
+        listing = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", commit, "--")
         try:
             return self._ask(*listing, *(path or "." for path in paths))
         except PathruleError:
-            if self._ask("rev-parse", "--revs-only", "HEAD"):
+            if self._ask("rev-parse", "--revs-only", commit):
                 raise
             return []  # there is no commit yet
 
@@ -112,15 +112,23 @@ class Repository:
     def in_last_commit(self) -> list[str]:
         return self._in_commits("-1", "HEAD")
 
-    def on_branch(self) -> list[str]:
+    def in_own_commits(self, base: str) -> list[str]:
+        """Return the files in the commits since one, without those that a pull has brought."""
+        if base == self.status.head:
+            return []
+        return self._in_commits(f"-{_MAX_COMMITS}", "HEAD", "--not", "--remotes", *base.split())
+
+    def tips(self, revisions: Collection[str]) -> list[str]:
+        """Return the commits that a push names. A branch that its call makes starts at HEAD."""
+        return "".join(self._ask("rev-parse", "--revs-only", *revisions)).split() or ["HEAD"]
+
+    def on_branches(self, tips: list[str]) -> list[str]:
         """Return the files in the commits that the default branch lacks, or that no remote has."""
-        remote = self._refs(*(f"refs/remotes/*/{name}" for name in _DEFAULT_BRANCHES))
-        defaults = remote or self._refs(*(f"refs/heads/{name}" for name in _DEFAULT_BRANCHES))
-        since = (f"-{_MAX_COMMITS}", "HEAD", "--not")
-        files = self._in_commits(*since, *defaults) if defaults else []
-        if not remote and self._refs("--count=1", "refs/remotes"):
-            return files + self._in_commits(*since, "--remotes")
-        return files
+        since = (f"-{_MAX_COMMITS}", *tips, "--not")
+        if remote := self._refs(*(f"refs/remotes/*/{name}" for name in _DEFAULT_BRANCHES)):
+            return self._in_commits(*since, *remote)
+        local = self._refs(*(f"refs/heads/{name}" for name in _DEFAULT_BRANCHES))
+        return (local and self._in_commits(*since, *local)) or self._in_commits(*since, "--remotes")
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         paths = set(paths) - self.status.changed

@@ -1,7 +1,7 @@
 """Required commands and changes: what an edit makes due, what meets it, and what is left."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -19,6 +19,7 @@ from pathrule_hooks.knowledge.constraint_types import Before
 from pathrule_hooks.knowledge.guarded_rule import ActiveRequirement, GuardedRule
 from pathrule_hooks.knowledge.scope import fold, segments_of
 from pathrule_hooks.ledger.due import Due, DueRecord
+from pathrule_hooks.shell.commands import Command
 
 # One edit is enough to make something due. The others matter only if that one is undone.
 _MAX_EDITS = 30
@@ -33,6 +34,8 @@ _FAILED = (
 )
 _EDITS_TOO = "This call makes an edit too, so the run must come after that."
 _UNSTAGED = "{path} has changed, but this commit leaves it out. Stage it with `git add`."
+_UNCOMMITTED = "The change counts once it is committed."
+_UNDOES = "This call also undoes or unstages files. If that matters, run it in a call of its own."
 _SAME_CALL = "If a program in this call makes that change, run it in a call of its own first."
 
 
@@ -52,14 +55,17 @@ class Checklist:
         if gates[_MAX_GATES:]:
             self.unchecked.append(_TOO_MANY)
         steps = steps[: max(gates[:_MAX_GATES], default=-1) + 1]
-        violations, hint = [], ""
+        violations = []
+        earlier: list[Command] = []
         for step in self._with_deleted_files(steps):
             if isinstance(step, Gate):
-                violations += self.unmet(step, hint)
+                violations += self.unmet(step, earlier)
+                if step.commit:
+                    self._tree.plan_commit(step.commit)
             elif isinstance(step, Edits):
                 self._tree.plan(step)
-            elif _runs_a_program(step):
-                hint = _SAME_CALL
+            else:
+                earlier += step.script.commands
             self._take(step, Outcome())
         return Verdict(violations, self.unchecked)
 
@@ -74,14 +80,23 @@ class Checklist:
             name for name in edited if self._dues[name].edits and not self._dues[name].has_change
         ]
 
-    def unmet(self, gate: Gate, hint: str = "") -> list[Violation]:
-        """Return the requirements that a commit, a push or the turn's end would break."""
+    def unmet(self, gate: Gate, earlier: Sequence[Command] = ()) -> list[Violation]:
+        """Return the requirements that a commit, a push or the turn's end would break.
+
+        `earlier` are the commands that come before it in its call.
+        """
         violations = []
         # One edit often makes many requirements due.
         standing = cache(lambda base, *edits: self._tree.standing_edits(dict(edits), base, gate))
         for rule, requirement, due in self._outstanding(lambda one: one.before is gate.before):
             try:
-                if not (edited := standing(due.base, *due.edits.items())):
+                if requirement.type.takes_paths and self._tree.is_push_from_here(gate):
+                    # Git knows what each branch holds, however often the agent has switched.
+                    pushed = paths_within(rule.scope, sorted(self._tree.pushed(gate)))
+                    edited = [path for path in pushed if not _is_knowledge(path)]
+                else:
+                    edited = standing(due.base, *due.edits.items())
+                if not edited:
                     continue
                 unstaged = self._tree.unstaged_change(requirement, gate)
                 if not unstaged and self._tree.has_change(requirement, due, gate):
@@ -89,10 +104,13 @@ class Checklist:
             except PathruleError as error:
                 self.unchecked.append(f"{rule.key} was not checked: {error}")
                 continue
+            if requirement.type.takes_paths:
+                why = _why_no_change_counts(gate, unstaged, earlier)
+            else:
+                why = self._why_no_run_counts(due, edited)
+            why += f" {_UNDOES}" if any(map(_undoes, earlier)) else ""
             what = "ending the turn" if gate.before is Before.STOP else gate.before.phrase
-            why = hint if requirement.type.takes_paths else self._why_no_run_counts(due, edited)
-            why = _UNSTAGED.format(path=unstaged) if unstaged else why
-            violations.append(_violation(rule, requirement, f"{what} after", edited, why))
+            violations.append(_violation(rule, requirement, f"{what} after", edited, why.strip()))
         return violations
 
     def close(self, gate: Gate) -> None:
@@ -100,19 +118,24 @@ class Checklist:
         for name in self._dues.keys() & self._requirements.keys():
             due, (_, requirement) = self._dues[name], self._requirements[name]
             is_closed = requirement.type.takes_paths or gate.before is Before.STOP
-            if is_closed and requirement.before is gate.before and not self._may_wait(name, gate):
-                due.edits, due.has_change = {}, False
+            if is_closed and requirement.before is gate.before:
+                due.edits, due.has_change = self._edits_left(requirement, due, gate), False
 
-    def _may_wait(self, name: str, gate: Gate) -> bool:
-        """Return whether a commit may have left out the edits, and lacks their required change."""
-        due, (_, requirement) = self._dues[name], self._requirements[name]
+    def _edits_left(self, requirement: ActiveRequirement, due: Due, gate: Gate) -> dict[str, int]:
+        """Return the edits that still need their change: a gate may have left them out."""
+        if self._tree.is_push_from_here(gate):
+            return due.edits  # they may be on another branch, and the next push asks git anyway
         if not gate.commit or not due.edits or due.has_change:
-            return False
+            return {}
         try:
-            is_left = not self._repository.status.changed.isdisjoint(due.edits)
-            return is_left and not self._tree.has_change(requirement, due, gate)
+            if self._tree.has_change(requirement, due, gate):
+                return {}
+            status = self._repository.status
+            in_commit = self._repository.in_last_commit() if status.head != due.base else []
+            taken = set(in_commit) - status.changed
         except PathruleError:
-            return False  # the check before the commit has reported this
+            return {}  # the check before the commit has reported this
+        return {path: time for path, time in due.edits.items() if path not in taken}
 
     def _why_no_run_counts(self, due: Due, edited: list[str]) -> str:
         if self._tree.planned.intersection(edited):
@@ -228,9 +251,18 @@ def _violation(
     return Violation(rule, f"{what} an edit to {edited[0]}{others}", advice, edited[0])
 
 
-def _runs_a_program(step: Step) -> bool:
-    commands = step.script.commands if isinstance(step, Runs) else []
-    return any(command.program not in ("cd", "git", "cat") for command in commands)
+def _why_no_change_counts(gate: Gate, unstaged: str, earlier: Sequence[Command]) -> str:
+    if unstaged:
+        return _UNSTAGED.format(path=unstaged)
+    if any(command.program not in ("cd", "git", "cat") for command in earlier):
+        return _SAME_CALL
+    return _UNCOMMITTED if gate.before is Before.PUSH else ""
+
+
+def _undoes(command: Command) -> bool:
+    """Return whether a command takes changes out of the working tree or the index."""
+    verb = command.words[1] if command.program == "git" and command.words[1:] else ""
+    return verb in ("restore", "reset", "stash") or (verb == "checkout" and "--" in command.words)
 
 
 def _is_knowledge(path: str) -> bool:

@@ -13,7 +13,7 @@ from pathrule_hooks.guard.repository import Repository
 from pathrule_hooks.knowledge.constraint_types import Before
 from pathrule_hooks.shell.changes import Change
 from pathrule_hooks.shell.commands import Command
-from pathrule_hooks.shell.publishing import git_arguments, git_verb, new_repos
+from pathrule_hooks.shell.publishing import git_arguments, git_verb, new_repos, pushed_revisions
 from pathrule_hooks.shell.script import Script
 from pathrule_hooks.shell.spellings import pipeline_to
 from pathrule_hooks.workspace.roots import relative_to, worktree_root
@@ -42,6 +42,8 @@ class Gate:
     top: str | None = None
     is_amending: bool = False
     commit: Commit | None = None
+    # What a push sends, as `pushed_revisions` gives it.
+    revisions: tuple[str, ...] = ()
 
 
 Step = Edits | Runs | Gate
@@ -109,13 +111,18 @@ def _steps(repository: Repository, share: _Share, script: Script | None) -> list
         if command not in share.commands or (top_at(folder) and not is_here(folder)):
             continue
         if verb in ("commit", "push") and is_here(folder) and not f"{folder}/".startswith(made):
-            is_amending = git_arguments(command).has("--amend")
-            steps.append(Gate(Before(verb), top_at(folder), is_amending, commits.get(command)))
+            steps.append(_gate(command, top_at(folder), commits.get(command)))
         if steps and isinstance(steps[-1], Runs):
             steps[-1].script.commands.append(command)
         else:
             steps.append(Runs(replace(script, commands=[command])))
     return steps
+
+
+def _gate(command: Command, top: str | None, commit: Commit | None) -> Gate:
+    if commit:
+        return Gate(Before.COMMIT, top, git_arguments(command).has("--amend"), commit)
+    return Gate(Before.PUSH, top, revisions=pushed_revisions(command))
 
 
 def _edits(root: str, changes: list[Change]) -> Edits:

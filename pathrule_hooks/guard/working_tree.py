@@ -3,12 +3,16 @@
 import os
 from collections.abc import Iterable
 
+from pathrule_hooks.guard.commits import Commit
 from pathrule_hooks.guard.repository import Repository, with_folders
 from pathrule_hooks.guard.steps import Edits, Gate
 from pathrule_hooks.knowledge.constraint_types import Before
 from pathrule_hooks.knowledge.guarded_rule import ActiveRequirement
 from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.ledger.due import Due
+
+# Each pushed branch costs a run of git.
+_MAX_TIPS = 10
 
 
 class WorkingTree:
@@ -20,11 +24,25 @@ class WorkingTree:
         # What that call will write or delete, and so git cannot know yet.
         self.planned: set[str] = set()
         self._planned_deletions: set[str] = set()
+        # Each commit of that call, with the files that the call has written by then.
+        self._planned_commits: list[tuple[Commit, set[str]]] = []
 
     def plan(self, edits: Edits) -> None:
         self.planned.update(edits.written)
         self._planned_deletions.difference_update(edits.written)
         self._planned_deletions.update(edits.deleted)
+
+    def plan_commit(self, commit: Commit) -> None:
+        self._planned_commits.append((commit, self.planned.copy()))
+
+    def is_push_from_here(self, gate: Gate) -> bool:
+        """Return whether a gate is a push whose commits this checkout's git can list."""
+        return gate.before is Before.PUSH and bool(gate.top) and gate.top == self._repository.top
+
+    def pushed(self, gate: Gate) -> set[str]:
+        """Return the files that a pushed branch changes, with the commits of the push's call."""
+        tips = self._repository.tips(gate.revisions)
+        return self._in_planned_commits().union(self._repository.on_branches(tips))
 
     def standing_edits(self, edits: dict[str, int], base: str, gate: Gate) -> list[str]:
         """Return the edits that a gate concerns, without those that are undone or ignored."""
@@ -43,6 +61,8 @@ class WorkingTree:
             dropped |= gate.commit.left_out(made, status)
             if status.head != base and not gate.is_amending:
                 dropped |= made - status.changed  # somebody has committed these already
+        elif self.is_push_from_here(gate):
+            dropped |= (status.changed | self.planned) - self.pushed(gate)
         return [path for path in paths if path not in dropped]
 
     def unstaged_change(self, requirement: ActiveRequirement, gate: Gate) -> str:
@@ -55,14 +75,35 @@ class WorkingTree:
 
     def has_change(self, requirement: ActiveRequirement, due: Due, gate: Gate) -> bool:
         """Return whether a required change was made. Git knows of one by a program or a person."""
-        if not requirement.type.takes_paths or due.has_change:
-            return due.has_change
-        changed = [*self._repository.changed_since(due.base)]
-        if gate.is_amending:
-            changed += self._repository.in_last_commit()
-        if gate.before is Before.PUSH:
-            changed += self._repository.on_branch()
+        if not requirement.type.takes_paths:
+            return False
+        if self.is_push_from_here(gate):
+            return self._pushes_change(requirement, gate)
+        if due.has_change:
+            return True
+        repository = self._repository
+        if gate.commit:
+            changed = {*repository.status.changed, *repository.in_own_commits(due.base)}
+            changed.update(repository.in_last_commit() if gate.is_amending else ())
+        else:
+            changed = repository.changed_since(due.base)
         return bool(self._required_among(requirement, changed))
+
+    def _pushes_change(self, requirement: ActiveRequirement, gate: Gate) -> bool:
+        """Return whether a pushed commit has the required change, and the file is still there."""
+        planned = self._in_planned_commits()
+        if self._required_among(requirement, planned):
+            return True
+        earlier = paths_within(requirement.paths, self.pushed(gate) - planned)
+        tips = self._repository.tips(gate.revisions)
+        return any(self._repository.committed(earlier, tip) for tip in tips[:_MAX_TIPS])
+
+    def _in_planned_commits(self) -> set[str]:
+        taken = set()
+        for commit, written in self._planned_commits:
+            files = self._repository.status.changed | written
+            taken |= files - commit.left_out(files, self._repository.status)
+        return taken
 
     def _required_among(self, requirement: ActiveRequirement, changed: Iterable[str]) -> set[str]:
         """Return the changed files that meet a requirement. One that is deleted does not."""

@@ -24,6 +24,7 @@ _PULL_REQUEST_OPTIONS = {
     ("gh", "pr"): ("-t --title --subject", "-b --body", "-F --body-file"),
     ("glab", "mr"): ("-t --title", "-d --description", ""),
 }
+_PLAIN_REVISION = re.compile(r"\w[\w./~^-]*")
 # A trailer's key, and the separator that ends it.
 _TRAILER_KEY = re.compile(r"([A-Za-z0-9-]+)[ \t]*[:=]")
 _TRAILER_BLOCK = re.compile(r"\S\n\n+(?:[A-Za-z0-9-]+: .*+\n?){1,50}\Z")
@@ -53,6 +54,18 @@ def _pushes_merge_request(words: list[str]) -> bool:
     arguments = Arguments(words, " ".join(_PULL_REQUEST_OPTIONS["glab", "mr"]))
     is_idle = arguments.has("-h --help") or "false" in arguments.values("--push")
     return arguments.has("--push -f --fill") and not is_idle
+
+
+def pushed_revisions(command: Command) -> tuple[str, ...]:
+    """Return what a push sends, as arguments for `git rev-parse`. In doubt, that is HEAD."""
+    arguments = git_arguments(command)
+    if command.program != "git":
+        return ("HEAD",)
+    if arguments.has("--all --branches --mirror"):
+        return ("--branches",)
+    # The first operand is the remote, and each other is `[+]SOURCE[:TARGET]`.
+    sources = (one.lstrip("+").partition(":")[0] for one in arguments.operands[1:])
+    return tuple(filter(_PLAIN_REVISION.fullmatch, sources)) or ("HEAD",)
 
 
 def git_arguments(command: Command) -> Arguments:

@@ -6,6 +6,8 @@ PROGRAMS = {
     "lint": '[ "$1" != --fail ]',
     "gofmt": 'echo "// tidy" >> "$2"',
     "changelog": "echo entry >> CHANGELOG.md",
+    "teammate": "git clone -q -b main ../remote ../theirs && cd ../theirs && changelog && "
+    "git -c user.name=T -c user.email=t@example.invalid commit -qam Theirs && git push -q",
 }
 FILES = "a.go pkg/b.go api/a.py db/1.sql CHANGELOG.md README.md lint.cfg".split()
 
@@ -31,6 +33,13 @@ def furnish(repo):
     repo.git("config", "user.email", "test@example.invalid")
     repo.commit()
     repo.git("init", "-q", "../other")
+    return repo
+
+
+def with_remote(repo):
+    repo.git("init", "-q", "--bare", "../remote")
+    repo.git("remote", "add", "origin", "../remote")
+    repo.git("push", "-q", "-u", "origin", "main")
     return repo
 
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.guard.agent import Agent, furnish, strict
+from tests.guard.agent import Agent, furnish, strict, with_remote
 from tests.sandbox import CHECKOUT
 
 IS_DENIED = {"Denied": True, "Denied in doubt": True, "Left alone": False, "Not seen": False}
@@ -60,10 +60,26 @@ def test_steps_end_as_the_manual_says(repo, example, is_denied):
     assert bool(answer.denial) == is_denied and not answer.notice
 
 
+@pytest.mark.parametrize(
+    ("example", "is_denied"),
+    [
+        (example, denied)
+        for heading, denied in {"Push denied": True, "Push allowed": False}.items()
+        for example in rows(heading)
+    ],
+)
+def test_a_change_before_a_push_is_judged_as_the_manual_says(repo, example, is_denied):
+    strict(repo, "changelog", ["api"], require_change="CHANGELOG.md", before="push")
+    agent, (*earlier, last) = Agent(with_remote(furnish(repo))), example.split("` → `")
+    agent.do(*earlier)
+    answer = agent.ask(last)
+    assert bool(answer.denial) == is_denied and not answer.notice
+
+
 def test_a_push_is_what_the_manual_says(repo):
     strict(repo, "lint", [], require_command="lint", before="push")
     agent = Agent(furnish(repo))
-    agent.do("edit a.go")
+    agent.do("edit a.go", "git commit -am x")
     for heading, is_denied in {"A push": True, "No push": False}.items():
         for example in rows(heading):
             answer = agent.ask(example)

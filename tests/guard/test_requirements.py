@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.guard.agent import Agent, furnish, strict
+from tests.guard.agent import Agent, furnish, strict, with_remote
 
 COMMIT = "git commit -am x"
 DUE = "Due before `git commit`"
@@ -105,6 +105,26 @@ def test_before_push_lets_a_commit_through(agent, repo):
     assert "`git push` after" in agent.ask("git push origin main").denial
     for allowed in ("git push -n", "git push origin --delete old", "lint && git push"):
         assert not agent.ask(allowed).denial
+
+
+def test_a_run_is_not_due_for_a_push_until_its_edit_is_committed(agent, repo):
+    require_lint(with_remote(repo), before="push")
+    agent.do("edit a.go", "edit README.md", "git commit -m x README.md", "git push")
+    assert agent.ask(f"{COMMIT} && git push").denial
+
+
+def test_a_pulled_change_does_not_count_for_a_commit(agent, repo):
+    strict(with_remote(repo), "log", ["api"], require_change="CHANGELOG.md")
+    agent.do("edit api/a.py", "teammate && git pull")
+    assert "entry" in repo.read("CHANGELOG.md") and agent.ask(COMMIT).denial
+
+
+def test_a_denial_says_what_the_guard_could_not_count(agent, repo):
+    strict(with_remote(repo), "log", ["api"], require_change="CHANGELOG.md", before="push")
+    require_lint(repo)
+    agent.do("edit api/a.py", "git commit -m x api", "edit CHANGELOG.md", "edit a.go")
+    assert "once it is committed" in agent.ask("git push").denial
+    assert "a call of its own" in agent.ask(f"git restore a.go && {COMMIT}").denial
 
 
 def test_a_push_may_have_the_required_change_in_any_of_its_commits(agent, repo):
