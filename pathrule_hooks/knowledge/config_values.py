@@ -123,7 +123,8 @@ def _read_each(key: str, value: object, read: Callable[[object], list[Value]]) -
         try:
             good += read(entry)
         except PathruleError as error:
-            bad.append(BadValue(f"in `{key}`, {error}", entry if isinstance(entry, str) else ""))
+            written = entry if isinstance(entry, str) else _shown(entry).replace("'", '"')
+            bad.append(BadValue(f"in `{key}`, {error}", written))
         if len(bad) > MAX_BAD_ENTRIES:
             fix = f"More than {MAX_BAD_ENTRIES} entries are bad, so none of the list counts."
             raise PathruleError(f"{bad[0].message} {fix}")
@@ -140,6 +141,8 @@ def _entries(value: object) -> Iterator[object]:
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()  # as TOML has it
     try:
         return repr(value)[:60]
     except ValueError:

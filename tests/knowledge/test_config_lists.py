@@ -38,6 +38,13 @@ def test_each_bad_entry_is_reported_on_its_own_line(shop):
     assert (first, second) == (4, 5) and "`../one`" in one and "`../two`" in two
 
 
+@pytest.mark.parametrize("bad", ["3", "true", '["a"]'])
+def test_an_entry_that_is_no_text_is_found_on_its_line(shop, bad):
+    shop.read_in_place(f'notes = [\n  "adr",\n  {bad},\n]')
+    ((line, message),) = errors(shop)
+    assert line == 5 and bad in message.replace("'", '"')
+
+
 @pytest.mark.parametrize("bad", BAD_PATHS)
 def test_the_other_inclusions_hold(shop, bad):
     shop.write(".gitignore", "made/")
