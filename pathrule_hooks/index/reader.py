@@ -10,7 +10,7 @@ from pathrule_hooks.index.semantic.vectors import Vectors
 from pathrule_hooks.index.snapshot import Snapshot
 from pathrule_hooks.index.text.languages import ENGLISH
 from pathrule_hooks.index.text.tokens import vocabulary_path
-from pathrule_hooks.kinds import RULE
+from pathrule_hooks.kinds import MEMORY, RULE
 from pathrule_hooks.knowledge.config import Config
 from pathrule_hooks.knowledge.file_versions import file_version
 from pathrule_hooks.knowledge.passage import Passage
@@ -65,6 +65,7 @@ class Index(Knowledge):
         self.languages = sorted({outline.language for outline in outlines.values()} or {ENGLISH})
         self.has_cues = bool(tables.cued)
         self.has_sources = bool(tables.ids_by_source)
+        self.memory_count = tables.counts[MEMORY, False]
         self.personal = frozenset(item for item, outline in outlines.items() if outline.is_personal)
         self.ranks = tables.ranks
         self.twins = tables.twins

@@ -239,6 +239,8 @@ class Knowledge(Protocol):
     twins: Mapping[int, int]
     # Whether any item is read in place.
     has_sources: bool
+    # The number of memories that are not read in place.
+    memory_count: int
     # The ids of the user's own items, which go after the team's.
     personal: frozenset[int]
 

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain, product
 
-from pathrule_hooks.kinds import KINDS
-from pathrule_hooks.selection.model import Knowledge, Query
+from pathrule_hooks.kinds import KINDS, MEMORY
+from pathrule_hooks.selection.model import Knowledge, Origin, Query
 from pathrule_hooks.selection.reach import Reach
 
 # A match this good is worth any size, one that comes close is a title, and a weak one only sorts.
@@ -28,6 +28,8 @@ _PAIR_DAMPING = 1.2
 _MAX_PAIRS = 150
 # A cosine between these two says little. Beyond them, an item loses or gains at this rate.
 _FAR_COSINE, _NEAR_COSINE, _MEANING_WEIGHT = 0.25, 0.42, 2.5
+# Among fewer memories than this, chance brings none so near. The band then narrows in proportion.
+_MANY_MEMORIES = 45
 # Some sentence of a long prompt matches by chance more often than the whole prompt does.
 _SENTENCE_SHARE = 0.7
 # A follow-up with no match this good builds on the prompt before it.
@@ -134,13 +136,22 @@ class QueryTerms:
 def _score_part(knowledge: Knowledge, query: Query, reach: Reach | None, share: float) -> Scores:
     """Return scores for a prompt or a sentence, whose words count for `share` of their worth."""
     scores = {item: share * own for item, own in _score_words(knowledge, query, reach).items()}
-    cosines = knowledge.similarities(query.text, scores, _NEAR_COSINE) if query.text else {}
+    band = (_NEAR_COSINE - _FAR_COSINE) * min(knowledge.memory_count / _MANY_MEMORIES, 1)
+    cosines = knowledge.similarities(query.text, scores, _FAR_COSINE + band) if query.text else {}
     for item, cosine in (reach.narrow(cosines) if reach else cosines).items():
-        if cosine > _NEAR_COSINE:
-            scores[item] = scores.get(item, 0.0) + _MEANING_WEIGHT * (cosine - _NEAR_COSINE)
-        elif cosine < _FAR_COSINE:
-            scores[item] = max(scores[item] - _MEANING_WEIGHT * (_FAR_COSINE - cosine), 0.0)
+        if cosine < _FAR_COSINE:
+            scores[item] = max(
+                scores.get(item, 0.0) - _MEANING_WEIGHT * (_FAR_COSINE - cosine), 0.0
+            )
+            continue
+        near = _FAR_COSINE + band if _is_own_memory(knowledge, item) else _NEAR_COSINE
+        if cosine > near:
+            scores[item] = scores.get(item, 0.0) + _MEANING_WEIGHT * (cosine - near)
     return scores
+
+
+def _is_own_memory(knowledge: Knowledge, item: int) -> bool:
+    return knowledge.kind_of(item) == MEMORY and knowledge.origin_of(item) < Origin.INSTRUCTION
 
 
 def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> Scores:

@@ -55,16 +55,31 @@ def test_a_memory_arrives_by_its_meaning_alone(warm_shop, client):
 
 
 def test_a_memory_that_shares_a_word_by_chance_loses_score(shop, model):
-    shop.know("memories/plants", "Water the ferns and the squash on Mondays, before it gets hot.")
+    shop.know("memories/plants", "Water the office ferns on Mondays, from the main tap.")
 
     def score():
-        found = shop.pathrule("explain", "rebase and squash my commits", "--json").stdout
+        found = shop.pathrule("explain", "rebase my commits onto main", "--json").stdout
         return next(i["score"] for i in json.loads(found)["items"] if "plants" in i["item"])
 
     by_words = score()
     shop.sandbox.use_model(model)
     shop.pathrule("engine", "warm")
     assert score() < by_words
+
+
+def test_a_loose_paraphrase_is_enough_among_few_memories_but_not_among_many(warm_shop):
+    warm_shop.know(
+        "memories/disk", "PRUNE old Docker images when a build says ENOSPC.", title="No space left"
+    )
+
+    def arrives():
+        warm_shop.pathrule("engine", "warm")
+        return "PRUNE" in warm_shop.session().prompt("hard drive storage is full from containers")
+
+    assert arrives()
+    for number in range(45):
+        warm_shop.know(f"memories/plan-{number}", f"Plan {number} is billed monthly.")
+    assert not arrives()
 
 
 def test_a_warm_engine_gives_each_prompt_what_a_cold_hook_does(warm_shop):
