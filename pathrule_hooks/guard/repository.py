@@ -7,12 +7,12 @@ from functools import cached_property
 
 from pathrule_hooks.errors import PathruleError
 from pathrule_hooks.git import GitTimeout, git, git_fields
-from pathrule_hooks.workspace.git_layout import git_root
+from pathrule_hooks.workspace.git_layout import git_folder, git_root
 from pathrule_hooks.workspace.roots import relative_to, worktree_root
 
 _SECONDS = 3.0
 _NAMES = ("--name-only", "--no-renames", "--relative", "-z")
-_MAX_COMMITS = 1000
+_RECENT = "--max-count=1000"
 # Git records a remote's default branch as its HEAD, but only in a clone.
 _DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk")
 _STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames -uall -- .".split()
@@ -77,6 +77,10 @@ class Repository:
                     status.removed.add(path)
         return status
 
+    @cached_property
+    def is_merging(self) -> bool:
+        return self.top is not None and os.path.exists(f"{git_folder(self.top)}/MERGE_HEAD")
+
     def top_of(self, path: str) -> str | None:
         """Return the top folder of the git checkout that holds a path. It may be another one."""
         if path not in self._tops:
@@ -90,15 +94,15 @@ class Repository:
         is_inside = relative_to(self.root, folder) is not None
         return is_inside and worktree_root(folder, self.root) == self.root
 
-    def committed(self, paths: Collection[str], commit: str = "HEAD") -> list[str]:
-        """Return the files of a commit that are at or below these paths."""
+    def committed(self, paths: Collection[str]) -> list[str]:
+        """Return the files of the current commit that are at or below these paths."""
         if not paths:
             return []
-        listing = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", commit, "--")
+        listing = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", "HEAD", "--")
         try:
             return self._ask(*listing, *(path or "." for path in paths))
         except PathruleError:
-            if self._ask("rev-parse", "--revs-only", commit):
+            if self._ask("rev-parse", "--revs-only", "HEAD"):
                 raise
             return []  # there is no commit yet
 
@@ -116,15 +120,23 @@ class Repository:
         """Return the files in the commits since one, without those that a pull has brought."""
         if base == self.status.head:
             return []
-        return self._in_commits(f"-{_MAX_COMMITS}", "HEAD", "--not", "--remotes", *base.split())
+        return self._in_commits(_RECENT, "HEAD", "--not", "--remotes", *base.split())
 
     def tips(self, revisions: Collection[str]) -> list[str]:
         """Return the commits that a push names. A branch that its call makes starts at HEAD."""
-        return "".join(self._ask("rev-parse", "--revs-only", *revisions)).split() or ["HEAD"]
+        found = "".join(self._ask("rev-parse", "--revs-only", *revisions)).split()
+        return found or (self.status.head.split() if revisions else [])
 
-    def on_branches(self, tips: list[str]) -> list[str]:
-        """Return the files in the commits that the default branch lacks, or that no remote has."""
-        since = (f"-{_MAX_COMMITS}", *tips, "--not")
+    def unpushed(self, tips: list[str]) -> list[str]:
+        """Return the files in those commits of these branches that no remote has."""
+        return self._in_commits(_RECENT, *tips, "--not", "--remotes") if tips else []
+
+    def differing(self, base: str, tip: str) -> list[str]:
+        return self._ask("diff", *_NAMES, base, tip, "--")
+
+    def written_on_branches(self, tips: list[str]) -> list[str]:
+        """Return the files that these branches add or change, beyond the default branch."""
+        since = ("--diff-filter=d", _RECENT, *tips, "--not")
         if remote := self._refs(*(f"refs/remotes/*/{name}" for name in _DEFAULT_BRANCHES)):
             return self._in_commits(*since, *remote)
         local = self._refs(*(f"refs/heads/{name}" for name in _DEFAULT_BRANCHES))

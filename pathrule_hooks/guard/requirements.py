@@ -24,6 +24,8 @@ from pathrule_hooks.shell.commands import Command
 # One edit is enough to make something due. The others matter only if that one is undone.
 _MAX_EDITS = 30
 _MAX_GATES = 20
+_UNDOING_VERBS = ("restore", "reset", "stash", "checkout")
+_MOVING_VERBS = ("switch", "checkout", "merge", "pull", "rebase", "reset", "revert", "tag")
 _TOO_MANY = (
     f"only the first {_MAX_GATES} commits and pushes of this call were checked for what is due. "
     "Split it into smaller calls."
@@ -35,7 +37,9 @@ _FAILED = (
 _EDITS_TOO = "This call makes an edit too, so the run must come after that."
 _UNSTAGED = "{path} has changed, but this commit leaves it out. Stage it with `git add`."
 _UNCOMMITTED = "The change counts once it is committed."
-_UNDOES = "This call also undoes or unstages files. If that matters, run it in a call of its own."
+_UNFORESEEN = (
+    "This was checked before the call's `git {verb}`. If that matters, run it in a call of its own."
+)
 _SAME_CALL = "If a program in this call makes that change, run it in a call of its own first."
 
 
@@ -61,7 +65,7 @@ class Checklist:
             if isinstance(step, Gate):
                 violations += self.unmet(step, earlier)
                 if step.commit:
-                    self._tree.plan_commit(step.commit)
+                    self._tree.plan_commit(step)
             elif isinstance(step, Edits):
                 self._tree.plan(step)
             else:
@@ -90,13 +94,7 @@ class Checklist:
         standing = cache(lambda base, *edits: self._tree.standing_edits(dict(edits), base, gate))
         for rule, requirement, due in self._outstanding(lambda one: one.before is gate.before):
             try:
-                if requirement.type.takes_paths and self._tree.is_push_from_here(gate):
-                    # Git knows what each branch holds, however often the agent has switched.
-                    pushed = paths_within(rule.scope, sorted(self._tree.pushed(gate)))
-                    edited = [path for path in pushed if not _is_knowledge(path)]
-                else:
-                    edited = standing(due.base, *due.edits.items())
-                if not edited:
+                if not (edited := standing(due.base, *due.edits.items())):
                     continue
                 unstaged = self._tree.unstaged_change(requirement, gate)
                 if not unstaged and self._tree.has_change(requirement, due, gate):
@@ -108,7 +106,8 @@ class Checklist:
                 why = _why_no_change_counts(gate, unstaged, earlier)
             else:
                 why = self._why_no_run_counts(due, edited)
-            why += f" {_UNDOES}" if any(map(_undoes, earlier)) else ""
+            if verb := _unforeseen_verb(gate, earlier):
+                why += " " + _UNFORESEEN.format(verb=verb)
             what = "ending the turn" if gate.before is Before.STOP else gate.before.phrase
             violations.append(_violation(rule, requirement, f"{what} after", edited, why.strip()))
         return violations
@@ -123,19 +122,11 @@ class Checklist:
 
     def _edits_left(self, requirement: ActiveRequirement, due: Due, gate: Gate) -> dict[str, int]:
         """Return the edits that still need their change: a gate may have left them out."""
-        if self._tree.is_push_from_here(gate):
-            return due.edits  # they may be on another branch, and the next push asks git anyway
-        if not gate.commit or not due.edits or due.has_change:
-            return {}
         try:
-            if self._tree.has_change(requirement, due, gate):
-                return {}
-            status = self._repository.status
-            in_commit = self._repository.in_last_commit() if status.head != due.base else []
-            taken = set(in_commit) - status.changed
+            done = self._tree.settled_by(gate, requirement, due) if due.edits else set()
         except PathruleError:
-            return {}  # the check before the commit has reported this
-        return {path: time for path, time in due.edits.items() if path not in taken}
+            return {}  # the check before the call has reported this
+        return {path: time for path, time in due.edits.items() if path not in done}
 
     def _why_no_run_counts(self, due: Due, edited: list[str]) -> str:
         if self._tree.planned.intersection(edited):
@@ -259,10 +250,11 @@ def _why_no_change_counts(gate: Gate, unstaged: str, earlier: Sequence[Command])
     return _UNCOMMITTED if gate.before is Before.PUSH else ""
 
 
-def _undoes(command: Command) -> bool:
-    """Return whether a command takes changes out of the working tree or the index."""
-    verb = command.words[1] if command.program == "git" and command.words[1:] else ""
-    return verb in ("restore", "reset", "stash") or (verb == "checkout" and "--" in command.words)
+def _unforeseen_verb(gate: Gate, earlier: Sequence[Command]) -> str:
+    """Return a git verb in a gate's call that may change what the gate takes, or ""."""
+    verbs = _MOVING_VERBS if gate.before is Before.PUSH else _UNDOING_VERBS
+    used = (one.words[1] for one in earlier if one.program == "git" and one.words[1:])
+    return next((verb for verb in used if verb in verbs), "")
 
 
 def _is_knowledge(path: str) -> bool:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 
-from pathrule_hooks.guard.commits import Commit
 from pathrule_hooks.guard.repository import Repository, with_folders
 from pathrule_hooks.guard.steps import Edits, Gate
 from pathrule_hooks.knowledge.constraint_types import Before
@@ -11,7 +10,7 @@ from pathrule_hooks.knowledge.guarded_rule import ActiveRequirement
 from pathrule_hooks.knowledge.scope import Scope, segments_of
 from pathrule_hooks.ledger.due import Due
 
-# Each pushed branch costs a run of git.
+# Each pushed branch costs a run of git to tell whether an edit was undone.
 _MAX_TIPS = 10
 
 
@@ -25,27 +24,25 @@ class WorkingTree:
         self.planned: set[str] = set()
         self._planned_deletions: set[str] = set()
         # Each commit of that call, with the files that the call has written by then.
-        self._planned_commits: list[tuple[Commit, set[str]]] = []
+        self._planned_commits: list[tuple[Gate, set[str]]] = []
 
     def plan(self, edits: Edits) -> None:
         self.planned.update(edits.written)
         self._planned_deletions.difference_update(edits.written)
         self._planned_deletions.update(edits.deleted)
 
-    def plan_commit(self, commit: Commit) -> None:
-        self._planned_commits.append((commit, self.planned.copy()))
+    def plan_commit(self, gate: Gate) -> None:
+        self._planned_commits.append((gate, self.planned.copy()))
 
     def is_push_from_here(self, gate: Gate) -> bool:
         """Return whether a gate is a push whose commits this checkout's git can list."""
         return gate.before is Before.PUSH and bool(gate.top) and gate.top == self._repository.top
 
-    def pushed(self, gate: Gate) -> set[str]:
-        """Return the files that a pushed branch changes, with the commits of the push's call."""
-        tips = self._repository.tips(gate.revisions)
-        return self._in_planned_commits().union(self._repository.on_branches(tips))
-
     def standing_edits(self, edits: dict[str, int], base: str, gate: Gate) -> list[str]:
         """Return the edits that a gate concerns, without those that are undone or ignored."""
+        if self.is_push_from_here(gate):
+            sent = self._sent_by(gate, base)
+            return [path for path in edits if path in sent]
         top_of = self._repository.top_of
         tops = {path: top_of(f"{self._root}/{os.path.dirname(path)}") for path in edits}
         paths = [path for path in tops if gate.before is Before.STOP or tops[path] == gate.top]
@@ -61,8 +58,6 @@ class WorkingTree:
             dropped |= gate.commit.left_out(made, status)
             if status.head != base and not gate.is_amending:
                 dropped |= made - status.changed  # somebody has committed these already
-        elif self.is_push_from_here(gate):
-            dropped |= (status.changed | self.planned) - self.pushed(gate)
         return [path for path in paths if path not in dropped]
 
     def unstaged_change(self, requirement: ActiveRequirement, gate: Gate) -> str:
@@ -79,9 +74,10 @@ class WorkingTree:
             return False
         if self.is_push_from_here(gate):
             return self._pushes_change(requirement, gate)
-        if due.has_change:
-            return True
         repository = self._repository
+        # To resolve a merge's conflicts is no change of one's own.
+        if due.has_change or (gate.commit and repository.is_merging):
+            return True
         if gate.commit:
             changed = {*repository.status.changed, *repository.in_own_commits(due.base)}
             changed.update(repository.in_last_commit() if gate.is_amending else ())
@@ -89,20 +85,43 @@ class WorkingTree:
             changed = repository.changed_since(due.base)
         return bool(self._required_among(requirement, changed))
 
-    def _pushes_change(self, requirement: ActiveRequirement, gate: Gate) -> bool:
-        """Return whether a pushed commit has the required change, and the file is still there."""
-        planned = self._in_planned_commits()
-        if self._required_among(requirement, planned):
-            return True
-        earlier = paths_within(requirement.paths, self.pushed(gate) - planned)
-        tips = self._repository.tips(gate.revisions)
-        return any(self._repository.committed(earlier, tip) for tip in tips[:_MAX_TIPS])
+    def settled_by(self, gate: Gate, requirement: ActiveRequirement, due: Due) -> set[str]:
+        """Return the edits that need no change any more, once a gate has been passed."""
+        repository = self._repository
+        if self.is_push_from_here(gate):
+            # The others are stashed, not yet committed, or on another branch.
+            committed = repository.changed_since(due.base) - repository.status.changed
+            return committed.difference(repository.unpushed(["HEAD", "--branches"]))
+        if not gate.commit or self.has_change(requirement, due, gate):
+            return set(due.edits)
+        in_commit = repository.in_last_commit() if repository.status.head != due.base else []
+        return set(in_commit) - repository.status.changed
 
-    def _in_planned_commits(self) -> set[str]:
-        taken = set()
-        for commit, written in self._planned_commits:
-            files = self._repository.status.changed | written
-            taken |= files - commit.left_out(files, self._repository.status)
+    def _sent_by(self, push: Gate, base: str) -> set[str]:
+        """Return the files whose changes a push is the first to send, unless they were undone."""
+        repository = self._repository
+        tips = repository.tips(push.revisions)
+        sent = set(repository.unpushed(tips))
+        if base and len(tips) <= _MAX_TIPS:
+            sent &= {path for tip in tips for path in repository.differing(base, tip)}
+        return sent | self._in_planned_commits(push)
+
+    def _pushes_change(self, requirement: ActiveRequirement, push: Gate) -> bool:
+        """Return whether a commit of a pushed branch has the required change."""
+        written = self._repository.written_on_branches(self._repository.tips(push.revisions))
+        planned = self._required_among(requirement, self._in_planned_commits(push))
+        return bool(planned or paths_within(requirement.paths, written))
+
+    def _in_planned_commits(self, push: Gate) -> set[str]:
+        """Return the files in the commits that a push's own call makes on a pushed branch."""
+        repository, status = self._repository, self._repository.status
+        if status.head and status.head not in repository.tips(push.revisions):
+            return set()
+        taken: set[str] = set()
+        for gate, written in self._planned_commits:
+            files = status.changed | written
+            taken |= files - gate.commit.left_out(files, status) if gate.commit else files
+            taken.update(repository.in_last_commit() if gate.is_amending else ())
         return taken
 
     def _required_among(self, requirement: ActiveRequirement, changed: Iterable[str]) -> set[str]:

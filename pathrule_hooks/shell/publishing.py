@@ -63,9 +63,11 @@ def pushed_revisions(command: Command) -> tuple[str, ...]:
         return ("HEAD",)
     if arguments.has("--all --branches --mirror"):
         return ("--branches",)
-    # The first operand is the remote, and each other is `[+]SOURCE[:TARGET]`.
-    sources = (one.lstrip("+").partition(":")[0] for one in arguments.operands[1:])
-    return tuple(filter(_PLAIN_REVISION.fullmatch, sources)) or ("HEAD",)
+    # The first operand is the remote, and each other is `[+]SOURCE[:TARGET]` or `tag NAME`.
+    sources = [one.lstrip("+").partition(":")[0] for one in arguments.operands[1:] if one != "tag"]
+    if not sources:
+        return ("--tags",) if arguments.has("--tags") else ("HEAD",)
+    return tuple(one if _PLAIN_REVISION.fullmatch(one) else "HEAD" for one in sources if one)
 
 
 def git_arguments(command: Command) -> Arguments:

@@ -113,6 +113,20 @@ def test_a_run_is_not_due_for_a_push_until_its_edit_is_committed(agent, repo):
     assert agent.ask(f"{COMMIT} && git push").denial
 
 
+def test_a_run_is_due_only_for_the_branch_that_has_the_edit(agent, repo):
+    require_lint(with_remote(repo), before="push")
+    agent.do("git switch -c f", "edit a.go", COMMIT, "git push origin main", "git switch main")
+    assert agent.ask("git push origin f").denial
+
+
+def test_the_commit_that_ends_a_merge_needs_no_change(agent, repo):
+    strict(repo, "log", ["api"], require_change="CHANGELOG.md")
+    agent.do(f"git switch -c f && gofmt -w api/a.py && {COMMIT}", "git switch main")
+    agent.do("edit api/a.py", "changelog", COMMIT, "git merge f", "edit api/a.py")
+    agent.do("git commit -a --no-edit", "edit api/a.py")
+    assert agent.ask(COMMIT).denial
+
+
 def test_a_pulled_change_does_not_count_for_a_commit(agent, repo):
     strict(with_remote(repo), "log", ["api"], require_change="CHANGELOG.md")
     agent.do("edit api/a.py", "teammate && git pull")
