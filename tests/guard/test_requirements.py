@@ -169,7 +169,8 @@ def test_a_branch_needs_the_required_change_only_once(agent, repo, default, setu
     agent.do(f"changelog && {COMMIT}", "git push -u origin topic")
     for each in (agent, Agent(repo)):
         each.do("edit api/a.py", COMMIT, "git push")
-    agent.do(f"git switch -c next {default}", "edit api/a.py", COMMIT)
+    # With the same message, in the same second, it would be the very commit that was pushed.
+    agent.do(f"git switch -c next {default}", "edit api/a.py", "git commit -am next")
     assert "CHANGELOG.md" in agent.ask("git push origin next").denial
 
 
