@@ -39,6 +39,8 @@ def main():
         same_scope = same_text = 0
         for path, text in sources.items():
             globs, body = expected(text)
+            if path.startswith(".github"):  # to Copilot, a bare name matches at any depth
+                globs = {glob if re.search("[*/]", glob) else f"**/{glob}" for glob in globs}
             files = written[path]["files"]
             same_scope += all(set(items[file]["paths"]) == globs for file in files)
             bodies = [repo.read(file).split("\n---\n", 1)[1] for file in files]
