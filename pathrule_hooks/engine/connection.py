@@ -55,6 +55,8 @@ def send_response(hook: socket.socket, response: Response) -> None:
     """Return once the hook has printed the response. Raises HookGone otherwise."""
     try:
         hook.sendall(marshal.dumps([response.stdout, response.stderr]))
+        if not (response.stdout or response.stderr):
+            return  # there is nothing that could fail to be printed
         acknowledgement = hook.recv(64)
     except OSError as error:
         raise HookGone from error

@@ -139,7 +139,7 @@ class SessionStore:
 
     def _read(self, name: str) -> bytes:
         try:
-            with open(f"{self.folder}/{name}", "rb") as stream:
+            with open(f"{self.folder}/{name}", "rb", buffering=0) as stream:
                 return stream.read()
         except OSError:
             return b""
