@@ -38,7 +38,7 @@ _FOLLOW_UP_SHARE, _TOPIC_SHARE = 1.5, 0.7
 # A trigger counts only for what it shares with the prompt beyond about one telling word.
 _TRIGGER_FLOOR, _TRIGGER_SHARE = 0.8, 2.2
 # The first pass keeps this many items.
-_CANDIDATES = 1000
+_CANDIDATES = 500
 # The second pass takes this many of each kind, with at least this score and share of the best.
 _RESCORED_PER_KIND, _RESCORED_FLOOR, _RESCORED_SHARE = 8, 0.45 * THRESHOLD, 0.45
 
@@ -140,9 +140,8 @@ def _score_part(knowledge: Knowledge, query: Query, reach: Reach | None, share: 
     cosines = knowledge.similarities(query.text, scores, _FAR_COSINE + band) if query.text else {}
     for item, cosine in (reach.narrow(cosines) if reach else cosines).items():
         if cosine < _FAR_COSINE:
-            scores[item] = max(
-                scores.get(item, 0.0) - _MEANING_WEIGHT * (_FAR_COSINE - cosine), 0.0
-            )
+            loss = _MEANING_WEIGHT * (_FAR_COSINE - cosine)
+            scores[item] = max(scores.get(item, 0.0) - loss, 0.0)
             continue
         near = _FAR_COSINE + band if _is_own_memory(knowledge, item) else _NEAR_COSINE
         if cosine > near:
@@ -177,21 +176,23 @@ def _score_words(knowledge: Knowledge, query: Query, reach: Reach | None) -> Sco
                 scores[item] = THRESHOLD
         # The others have not been checked, and must not pass those that have.
         lowest = min(scores[item] for item in rescored)
-        scores |= {item: min(scores[item], lowest) for item in ranked if item not in rescored}
+        scores |= {
+            item: lowest for item in ranked if scores[item] > lowest and item not in rescored
+        }
     return scores
 
 
 def _sum_weights(knowledge: Knowledge, query: Query) -> Scores:
     """Return each item's sum of weights for the query's words, with that of its best trigger."""
-    sums: Scores = defaultdict(float)
-    by_trigger: dict[int, float] = defaultdict(float)
+    sums: Scores = {}
+    by_trigger: dict[int, float] = {}
     for word in query.words:
         postings = [posting for posting in map(knowledge.posting, word) if posting]
         _add_best(sums, [zip(p.numbers, p.weights, strict=True) for p in postings])
         _add_best(by_trigger, [zip(p.triggers, p.trigger_weights, strict=True) for p in postings])
-    excess = ((t // TRIGGERS_PER_ITEM, own - _TRIGGER_FLOOR) for t, own in by_trigger.items())
-    for item, best in _largest(excess).items():
-        sums[item] += _TRIGGER_SHARE * best
+    passing = [(at, own) for at, own in by_trigger.items() if own > _TRIGGER_FLOOR]
+    for item, best in _largest((at // TRIGGERS_PER_ITEM, own) for at, own in passing).items():
+        sums[item] = sums.get(item, 0.0) + _TRIGGER_SHARE * (best - _TRIGGER_FLOOR)
     return sums
 
 
@@ -199,7 +200,7 @@ def _add_best(sums: dict[int, float], by_stem: list[Iterable[tuple[int, float]]]
     """Add one word's weights to the sums. Of its stems in several languages, the best counts."""
     weights = by_stem[0] if len(by_stem) == 1 else _largest(chain(*by_stem)).items()
     for key, weight in weights:
-        sums[key] += weight
+        sums[key] = sums.get(key, 0.0) + weight
 
 
 def _largest(pairs: Iterable[tuple[int, float]]) -> dict[int, float]:

@@ -186,7 +186,10 @@ class Shortlist:
 
     def _covering(self, kinds: list[str]) -> dict[int, int]:
         """Return the nearness of each item of these kinds that covers the focus."""
-        return {item: near for kind in kinds for item, near in self.reach.covering[kind].items()}
+        covering: dict[int, int] = {}
+        for kind in kinds:
+            covering |= self.reach.covering[kind]
+        return covering
 
     def _listable(self, kinds: list[str]) -> dict[int, int]:
         """Return the nearness of each item that is worth a title just for where it lies."""

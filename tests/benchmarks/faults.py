@@ -71,7 +71,7 @@ FAULTS = [
     Fault(
         "only the last matching word counts",
         "selection/ranking.py",
-        "sums[key] += weight",
+        "sums[key] = sums.get(key, 0.0) + weight",
         "sums[key] = weight",
         "more_of_the_prompts_words",
     ),

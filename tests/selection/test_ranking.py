@@ -285,7 +285,7 @@ def test_a_score_means_the_same_in_a_workspace_ten_times_the_size(in_process):
 
 
 def test_the_best_match_arrives_from_among_more_than_the_first_pass_keeps(in_process):
-    for number in range(1100):
+    for number in range(600):
         in_process.know(f"memories/{number}", f"refund saddle tulip n{number}")
     remember(in_process, z=REFUNDS)
     assert whole(block_for(in_process, REFUNDS)) == ["z"]
