@@ -211,7 +211,7 @@ def test_one_that_cannot_start_is_reported_and_not_tried_at_every_event(shop):
     [
         ("enabled = 'maybe'", "`engine.enabled` is 'maybe'. Use true or false."),
         ("idle_seconds = 0", "`engine.idle_seconds` is 0. Use a whole number from 1 to"),
-        ("idle_seconds = true", "`engine.idle_seconds` is True."),
+        ("idle_seconds = true", "`engine.idle_seconds` is true."),
         ("idle = 5", "`engine.idle` is not a setting. Did you mean"),
     ],
 )
