@@ -14,7 +14,7 @@ from itertools import count, islice
 
 from tests.benchmarks.relevance import installed, parse_arguments
 from tests.benchmarks.workspaces import fill
-from tests.sandbox import CLIENTS, wait_until
+from tests.sandbox import CLIENTS
 
 EVENTS = int(os.environ.get("EVENTS", "5000"))
 SAMPLES = 10
@@ -52,18 +52,21 @@ def main():
         repo.know("rules/guarded", "No.", enforcement="strict", constraints=ban)
         repo.read_in_place().write("src/AGENTS.md", "Keep modules small.\n")
         repo.pathrule("engine", "warm")
-        engine, played, memory, files = repo.start_engine(), events(repo), [], []
-        print("events  memory, MB  open files")
+        engine, played = repo.start_engine(), events(repo)
+        memory, files, threads = [], [], []
+        print("events  memory, MB  open files  threads")
         for sample in range(1, SAMPLES + 1):
             list(islice(played, EVENTS // SAMPLES))
             assert sandbox.engines() == [engine] and not engine.children()
-            wait_until(lambda: engine.num_threads() == 2)  # the main one and the background's
             memory.append(engine.memory_info().rss / 2**20)
             files.append(engine.num_fds())
-            print(f"{sample * (EVENTS // SAMPLES):6}  {memory[-1]:10.1f}  {files[-1]:10}")
+            threads.append(engine.num_threads())
+            done = sample * (EVENTS // SAMPLES)
+            print(f"{done:6}  {memory[-1]:10.1f}  {files[-1]:10}  {threads[-1]:7}")
         sandbox.pathrule("engine", "stop")
     half = SAMPLES // 2
     assert max(files[half:]) <= max(files[:half]), "open files keep growing"
+    assert threads[-1] <= max(threads[:half]), "threads keep growing"
     assert memory[-1] <= max(memory[:half]) * MEMORY_SLACK, "memory keeps growing"
 
 

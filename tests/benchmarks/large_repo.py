@@ -43,7 +43,9 @@ def cases_for(repo, client):
             fresh, number = repo.session(client), next(packages)
             fresh.send("PostToolUse", tool_name="Bash", tool_input={"command": "true"})
             seconds, output = hook(fresh, event, **make_fields(f"packages/p{number}/src/a.ts"))
-            assert f"P{number}x29 " in output
+            # Claude Code will load that file itself, with its first read there.
+            is_deferred = client == "claude-code" and event == "UserPromptSubmit"
+            assert (f"P{number}x29 " in output) != is_deferred
             return seconds
 
         return run
